@@ -1,0 +1,1 @@
+"""Files deployed to nbgrader, Gradescope and GitHub."""

@@ -1,0 +1,1 @@
+"""A course folder: settings, roster, releases and stored results."""

@@ -1,0 +1,1 @@
+"""The public half of each bundled exercise."""

@@ -1,0 +1,27 @@
+"""Plain data: all that passes between an exercise, a student's code and the marker."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+
+class Record(dict[str, Any]):
+    """Named values, read as `record.name` or `record["name"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"no value called {name!r} here; there are: {', '.join(self)}") from None
+
+    def __dir__(self) -> list[str]:
+        return list(self)
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a student's object that is not plain data, such as a function or a model."""
+
+    type_name: str
+    is_callable: bool = False

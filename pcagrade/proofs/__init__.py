@@ -1,0 +1,1 @@
+"""Chains of matrix equalities, checked step by step."""

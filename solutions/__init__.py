@@ -1,0 +1,1 @@
+"""The private half of each bundled exercise. Never part of the student edition."""
