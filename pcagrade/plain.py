@@ -25,3 +25,10 @@ class Opaque:
 
     type_name: str
     is_callable: bool = False
+
+
+@dataclass(frozen=True)
+class Rng:
+    """An argument that reaches the student's function as `np.random.default_rng(seed)`."""
+
+    seed: int
