@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from pcagrade.proofs.arithmetic import Value, as_matrix, as_value, identity
+from pcagrade.proofs.arithmetic import Value, add, as_matrix, as_value, identity, multiply
 from pcagrade.proofs.evaluation import Evaluator, World
 from pcagrade.proofs.expression import Expression, Identity, Name, Number, Power, Product, Sum, Transpose
 from pcagrade.proofs.sampling import Sampler
@@ -19,7 +19,9 @@ class Assign:
     expression: Expression
 
     def apply(self, world: World, sampler: Sampler) -> dict[str, Value]:
-        return {self.name: Evaluator().value(world, self.expression)}
+        # Adding to a zero of the symbol's shape gives a bare I its size.
+        zero = multiply(fmpq(0), world.values[self.name])
+        return {self.name: add(zero, Evaluator().value(world, self.expression))}
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class Walk:
                 f"It equates {describe(shape_before)} with {describe(term.shape)}. Check each factor's size."
             )
             return Step(offset, expression, term, flaw=Flaw(message, kind=FaultKind.SHAPES))
-        if previous is None:
+        if previous is None or (opens and self._recalls(previous, term)):
             return Step(offset, expression, term, opens=opens)
         if reason := self._reason(previous, term, restarts):
             self.argument.join(previous, term)
@@ -76,6 +76,10 @@ class Walk:
         true = self.argument.agree(self.argument.worlds.true, previous, term)
         kind = FaultKind.TOO_BIG if true else FaultKind.FALSE
         return Step(offset, expression, term, previous, flaw=Flaw("", kind=kind))
+
+    def _recalls(self, previous: Term, term: Term) -> bool:
+        """Whether a line begins by going back to an expression before the last."""
+        return self.argument.joined(previous, term) and not self.argument.same(previous, term)
 
     def _reason(self, previous: Term, term: Term, restarts: bool) -> str | None:
         """In `A = B` then `A = C`, the second line carries on from B."""
