@@ -1,0 +1,98 @@
+"""Checks what a child says against what the grader knows, so that no checked field can carry a message."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.machinery import PathFinder
+from pathlib import PurePosixPath
+from typing import Any
+
+from pcagrade.sandbox.faults import ERROR_TYPES, MAX_MESSAGE, tidy
+from pcagrade.sandbox.link import garbled
+from pcagrade.sandbox.records import CallResult, CellFailure, Ending, Place, Program
+from pcagrade.sandbox.statements import normalise
+
+_MAX_NAMES = 200
+_ENDINGS = frozenset(Ending)
+
+
+class Claims:
+    """Turns one program's messages into records. A malformed message raises `Lost`."""
+
+    def __init__(self, program: Program, import_path: Sequence[str]) -> None:
+        self._program = program
+        self._import_path = import_path
+
+    def failure(self, message: Any) -> CellFailure:
+        match message:
+            case "failed", int(index), int(line), str(kind), str(text), tuple(names), module if (
+                0 <= index < len(self._program.cells) and kind in _ENDINGS
+            ):
+                cell = self._program.cells[index]
+                place = self._place((f"<{index}>", line)) or Place(cell.label, cell.first_line)
+                bound = tuple(name for name in names[:_MAX_NAMES] if _is_name(name))
+                return CellFailure(
+                    place.label, place.line, Ending(kind), tidy(text), bound, self._missing(module)
+                )
+        raise garbled()
+
+    def result(self, message: Any, forbidden: Sequence[str]) -> CallResult:
+        match message:
+            case "result", value, (str() | None) as used, fault if used is None or used in forbidden:
+                match fault:
+                    case None:
+                        return CallResult(value, forbidden_used=used)
+                    case ("error" | "limit") as ending, (str() | None) as error_type, str(
+                        text
+                    ), where, module:
+                        return CallResult(
+                            ending=Ending(ending),
+                            error_type=error_type if error_type in ERROR_TYPES else None,
+                            message=tidy(text),
+                            where=self._place(where),
+                            forbidden_used=used,
+                            missing_module=self._missing(module),
+                        )
+        raise garbled()
+
+    def _place(self, claim: Any) -> Place | None:
+        match claim:
+            case str(filename), int(line) if filename in self._sources:
+                first, line_count = self._sources[filename]
+                if 1 <= line <= line_count:
+                    return Place(first.label, first.line + line - 1)
+        return None
+
+    def _missing(self, module: Any) -> str | None:
+        """The module, if the student's code names it and it is indeed not installed."""
+        if not _is_name(module) or module not in self._words or module in sys.builtin_module_names:
+            return None
+        if module == "pcagrade" or PathFinder.find_spec(module, self._import_path):
+            return None
+        handed_in = {PurePosixPath(name).parts[0].removesuffix(".py") for name in self._helpers}
+        return None if module in handed_in else str(module)
+
+    @cached_property
+    def _helpers(self) -> dict[str, str]:
+        files = self._program.files.items()
+        return {name: content.decode("utf-8", "replace") for name, content in files if name.endswith(".py")}
+
+    @cached_property
+    def _sources(self) -> dict[str, tuple[Place, int]]:
+        """By the child's name for it: where each source starts, and its number of lines."""
+        cells = enumerate(self._program.cells)
+        sources = {name: (Place(name, 1), text) for name, text in self._helpers.items()}
+        sources |= {f"<{index}>": (Place(cell.label, cell.first_line), cell.source) for index, cell in cells}
+        return {name: (first, normalise(text).count("\n") + 1) for name, (first, text) in sources.items()}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        texts = [*(cell.source for cell in self._program.cells), *self._helpers.values()]
+        return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str) and len(value) < MAX_MESSAGE and value.isidentifier()

@@ -1,0 +1,167 @@
+"""Chooses how children are confined, and confines them. The bindings are imported only when used."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pcagrade.errors import GraderError, InputError
+from pcagrade.sandbox import jail, readable
+from pcagrade.sandbox.records import MEGABYTE, Limits
+
+UNCONFINED = "none"
+DISABLE = "PCAGRADE_DISABLE"
+
+_OPEN_FILES = 64
+_PR_SET_PDEATHSIG = 1
+_PR_GET_SECCOMP = 21
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a worker is told. It names no student and no course file."""
+
+    confinement: str
+    scratch: str
+    import_path: Sequence[str]
+    readable: Sequence[str]
+
+
+def choose() -> str:
+    """The best confinement on offer, less the mechanisms named in the `DISABLE` variable."""
+    offered = _mechanisms().difference(os.environ.get(DISABLE, "").split(","))
+    for confinement in ("landlock+seccomp", "uid+seccomp", "uid"):
+        if offered.issuperset(confinement.split("+")):
+            return confinement
+    raise InputError(
+        "students' code cannot be confined here: that takes Linux with Landlock, or Linux as root. "
+        "Grade on a Linux machine or container, or pass --unconfined if you trust the code"
+    )
+
+
+def _mechanisms() -> set[str]:
+    offered: set[str] = set()
+    if sys.platform == "linux":
+        if os.geteuid() == 0:
+            offered.add("uid")
+        with suppress(ImportError, OSError):
+            import seccompy
+
+            seccompy.syscall_nr("read")  # fails on an architecture that the binding does not know
+            if _prctl(_PR_GET_SECCOMP, 0) >= 0:
+                offered.add("seccomp")
+        with suppress(ImportError, OSError):
+            import landlockpy
+
+            if landlockpy.supported():
+                offered.add("landlock")
+    return offered
+
+
+def make_plan(confinement: str, scratch: Path, private: Sequence[Path]) -> Plan:
+    libraries = readable.import_path()
+    paths = []
+    if "landlock" in confinement:
+        paths = readable.readable([*libraries, *readable.system_paths()], private)
+    elif "uid" in confinement:
+        jail.build(scratch, readable.readable(libraries, private))
+    return Plan(confinement, str(scratch), [*map(str, libraries)], [*map(str, paths)])
+
+
+class Guard:
+    """Prepared once in the worker, so that each child has only to step inside."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        if "landlock" in plan.confinement:
+            self._prepare_landlock()
+        if "uid" in plan.confinement:
+            jail.load_system_libraries()
+        if "seccomp" in plan.confinement:
+            from pcagrade.sandbox.syscalls import build_filter
+
+            self._filter = build_filter()
+            _ = self._filter.program  # compiled on first use
+
+    def _prepare_landlock(self) -> None:
+        from landlockpy import AccessFS, Ruleset, Scope
+
+        read = AccessFS.READ_FILE | AccessFS.READ_DIR
+        write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+        arrange = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
+        self._ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+        self._ruleset.allow_path(self._plan.scratch, read | write | arrange | AccessFS.REFER)
+        self._ruleset.allow_path(os.devnull, AccessFS.READ_FILE | write)
+        for path in map(Path, self._plan.readable):
+            with suppress(FileNotFoundError, PermissionError):
+                self._ruleset.allow_path(path, read if path.is_dir() else AccessFS.READ_FILE)
+        for path in filter(Path.is_dir, map(Path, self._plan.import_path)):
+            self._ruleset.allow_path(path, AccessFS.READ_DIR)
+
+    def enter(self, limits: Limits, parent: int) -> None:
+        """Confine this process for good."""
+        confinement = self._plan.confinement
+        os.chdir(self._plan.scratch)
+        _limit_resources(limits, may_start_threads=confinement != "uid")
+        if "uid" in confinement:
+            jail.enter(Path(self._plan.scratch))
+        if sys.platform == "linux":
+            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which clears it
+            if os.getppid() != parent:
+                raise GraderError("the worker has gone")
+        if "landlock" in confinement:
+            # Closing matters: rules added through the descriptor would reach later children.
+            with self._ruleset:
+                self._ruleset.restrict()
+        if "seccomp" in confinement:
+            self._filter.load()
+        if confinement != UNCONFINED:
+            _check_walls()
+
+
+def _check_walls() -> None:
+    if not (_can_read(os.__file__) and _can_read(sys.modules["numpy"].__file__ or "")):
+        raise GraderError(
+            "confined code cannot read Python's libraries; are they installed as symbolic links?"
+        )
+    if _can_read(__file__):
+        raise GraderError("confined code can read pcagrade's own files")
+
+
+def _can_read(path: str) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDONLY))
+    except OSError:
+        return False
+    return True
+
+
+def _limit_resources(limits: Limits, *, may_start_threads: bool) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    ceilings = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: limits.file_mb * MEGABYTE}
+    if sys.platform == "linux":
+        loaded = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+        ceilings[resource.RLIMIT_AS] = loaded + limits.memory_mb * MEGABYTE
+        ceilings[resource.RLIMIT_NOFILE] = _OPEN_FILES
+        # In a small container, the child is the one to go when memory runs out.
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+    if not may_start_threads:
+        # Without seccomp this is the only way to refuse new processes.
+        ceilings[resource.RLIMIT_NPROC] = 1
+    for kind, ceiling in ceilings.items():
+        with suppress(ValueError):  # the limit in force is already lower
+            resource.setrlimit(kind, (int(ceiling), int(ceiling)))
+
+
+def _prctl(option: int, argument: int) -> int:
+    return int(ctypes.pythonapi.prctl(option, argument, 0, 0, 0))

@@ -1,0 +1,129 @@
+"""Measures a child from outside, a few times a second."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from pcagrade.sandbox import scratch
+from pcagrade.sandbox.records import MEGABYTE, Ending, Limits
+
+TICK = 0.05
+
+
+class Lost(Exception):
+    """The child is dead or must be killed, by the student's doing."""
+
+    def __init__(self, ending: Ending, message: str) -> None:
+        super().__init__(message)
+        self.ending = ending
+        self.message = message
+
+
+def over_limit(what: str, limits: Limits) -> Lost:
+    messages = {
+        "memory": f"used more than {limits.memory_mb} MB of memory",
+        "processes": f"ran more than {limits.processes} threads and processes",
+        "scratch": f"wrote more than {limits.scratch_mb} MB of files",
+        "value": f"returned more than {limits.value_mb} MB",
+    }
+    return Lost(Ending.limit, messages[what])
+
+
+class Meter:
+    """`spent` is CPU time, the grader's on the child's behalf included, plus a charge for sitting idle.
+
+    Waiting for a busy processor is free. Steps too quick to meet a tick cost nothing to measure.
+    """
+
+    def __init__(self, pid: int, cpu: float, limits: Limits, folder: Path, *, may_fork: bool) -> None:
+        self.spent = 0.0
+        self._pid = pid
+        self._limits = limits
+        self._folder = folder
+        self._may_fork = may_fork
+        self._room = scratch.usage(folder) + limits.scratch_mb * MEGABYTE
+        self._cpu = cpu
+        self._first_memory: int | None = None
+        self._was_over = False
+        self._descendants: set[psutil.Process] = set()
+        self.resume(limits.cell_seconds)
+
+    def resume(self, budget: float) -> None:
+        """Start measuring a request. Idling for `wall_seconds` costs as much as the whole `budget`."""
+        self._idle_rate = budget / self._limits.wall_seconds
+        self._own_cpu = time.thread_time()
+        self._sampled = time.monotonic()
+        self.allow(budget)
+
+    def allow(self, seconds: float) -> None:
+        """Begin a step that may take this long."""
+        self._allowance = seconds
+        self._deadline: float | None = None
+
+    @contextmanager
+    def excused(self) -> Iterator[None]:
+        """The grader's own work, which the student does not pay for."""
+        began = time.thread_time()
+        yield
+        self._own_cpu += time.thread_time() - began
+
+    def check(self) -> None:
+        """Raise `Lost` if a limit is passed."""
+        now = time.monotonic()
+        if now - self._sampled < TICK:
+            return
+        # A longer gap means that the grader itself was held up.
+        elapsed, self._sampled = min(now - self._sampled, 2 * TICK), now
+        try:
+            over = self._sample(elapsed)
+        except psutil.NoSuchProcess:
+            over = None
+            self.spent += elapsed
+        # The first sample may hold earlier steps' time, so a step is never charged for it.
+        if self._deadline is None:
+            self._deadline = self.spent + self._allowance
+        elif self.spent > self._deadline:
+            raise Lost(Ending.timeout, "ran out of time")
+        # One tick's grace lets the child own up, which places the blame exactly.
+        if over and self._was_over:
+            raise over_limit(over, self._limits)
+        self._was_over = over is not None
+
+    def kill_descendants(self) -> None:
+        """End those that an unconfined child was seen to start, even if they left its process group."""
+        for process in self._descendants:
+            with suppress(psutil.Error):
+                process.kill()
+
+    def _sample(self, elapsed: float) -> str | None:
+        child = psutil.Process(self._pid)
+        family = [child, *child.children(recursive=True)] if self._may_fork else [child]
+        self._descendants.update(family[1:])
+        cpu, memory, tasks = 0.0, 0, 0
+        running = False
+        for process in family:
+            with suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                # Only Linux tells a process that waits for the processor from one that sleeps.
+                running |= sys.platform == "linux" and process.status() == psutil.STATUS_RUNNING
+                tasks += process.num_threads()
+                memory += process.memory_info().rss
+        own_cpu = time.thread_time()
+        worked = max(cpu - self._cpu, 0.0)
+        idled = 0.0 if running else max(elapsed - worked, 0.0)
+        self.spent += worked + idled * self._idle_rate + own_cpu - self._own_cpu
+        self._cpu = max(cpu, self._cpu)
+        self._first_memory = self._first_memory or memory
+        excess = {
+            "processes": tasks > self._limits.processes,
+            "memory": memory - self._first_memory > self._limits.memory_mb * MEGABYTE,
+            "scratch": scratch.usage(self._folder) > self._room,
+        }
+        self._own_cpu = time.thread_time()
+        return next((what for what, passed in excess.items() if passed), None)

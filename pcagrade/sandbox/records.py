@@ -1,0 +1,117 @@
+"""What goes into the sandbox and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any, Protocol
+
+MEGABYTE = 1 << 20
+
+Replacements = Mapping[str, Callable[..., Any]]
+NO_REPLACEMENTS: Replacements = MappingProxyType({})
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use. Times are CPU time, except `wall_seconds`."""
+
+    cell_seconds: float = 30.0
+    part_seconds: float = 20.0
+    total_seconds: float = 120.0
+    wall_seconds: float = 60.0
+    memory_mb: int = 2048
+    processes: int = 64
+    output_mb: int = 64
+    scratch_mb: int = 256
+    file_mb: int = 64
+    value_mb: int = 32
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Source as typed, magics included. `first_line` is the number of its first line."""
+
+    label: str
+    source: str
+    first_line: int = 1
+
+
+@dataclass(frozen=True)
+class Program:
+    """Cells to run in order, and the files that lie beside them, by relative path."""
+
+    cells: tuple[Cell, ...]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    script: bool = False
+
+
+class Ending(StrEnum):
+    """How a statement or call ended, when it did not simply finish."""
+
+    error = "error"
+    timeout = "timeout"
+    died = "died"
+    limit = "limit"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the student's code, in a cell or a helper file."""
+
+    label: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.label}, line {self.line}"
+
+
+@dataclass(frozen=True)
+class CellFailure:
+    """A top-level statement that failed, and the names that it would have bound."""
+
+    label: str
+    line: int
+    kind: Ending
+    message: str
+    names: tuple[str, ...] = ()
+    missing_module: str | None = None
+
+
+@dataclass(frozen=True)
+class CallResult:
+    """One call. `value` and `message` are the student's own, so either can echo the arguments."""
+
+    value: Any = None
+    ending: Ending | None = None
+    error_type: str | None = None
+    message: str = ""
+    where: Place | None = None
+    forbidden_used: str | None = None
+    missing_module: str | None = None
+
+
+class Answers(Protocol):
+    """The top-level names that a program has left behind."""
+
+    @property
+    def failures(self) -> tuple[CellFailure, ...]: ...
+
+    @property
+    def typed_ids(self) -> tuple[str, ...]: ...
+
+    @property
+    def missing_modules(self) -> tuple[str, ...]: ...
+
+    def read(self, names: Iterable[str]) -> dict[str, object]: ...
+
+    def call(
+        self,
+        name: str,
+        calls: Sequence[tuple[Any, ...]],
+        *,
+        forbidden: Sequence[str] = (),
+        replace: Replacements = NO_REPLACEMENTS,
+    ) -> list[CallResult]: ...

@@ -1,0 +1,201 @@
+"""Plain data as bytes. Decoding builds only the types named here, within a budget.
+
+Every item is a one-byte tag and a four-byte count, then either that many bytes or that many items.
+"""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from pcagrade.plain import Opaque, Record, Rng
+
+FRAME_HEADER = struct.Struct("<I")
+ITEM_WEIGHT = 32  # about what an object costs in memory, beyond its bytes
+MAX_DEPTH = 40
+MAX_DIMENSIONS = 32
+MAX_INT_BITS = 1000  # so that every integer converts to a float
+MAX_KEYS = 1000  # keys chosen to collide take quadratic time
+MAX_TYPE_NAME = 40
+UNLIMITED = 1 << 62
+
+_HEAD = struct.Struct("<cI")
+_FLOAT = struct.Struct("<d")
+_COMPLEX = struct.Struct("<dd")
+_CONSTANTS = (None, False, True, Ellipsis)
+_DTYPES = frozenset({"|b1", "|i1", "|u1", "<f2", "<c8", "<c16", "<f4", "<f8"}).union(
+    f"<{kind}{size}" for kind in "iu" for size in (2, 4, 8)
+)
+
+
+class WireError(Exception):
+    """The bytes are not an encoded value."""
+
+
+class TooLarge(WireError):
+    """The value outweighs its budget."""
+
+
+def frame(*message: object) -> bytes:
+    """A message, encoded and prefixed with its length."""
+    payload = encode(message)
+    return FRAME_HEADER.pack(len(payload)) + payload
+
+
+def encode(value: object) -> bytes:
+    pieces: list[bytes] = []
+    _write(value, pieces)
+    return b"".join(pieces)
+
+
+def _write(value: Any, pieces: list[bytes]) -> None:
+    tag, content = _take_apart(value)
+    pieces.append(_HEAD.pack(tag, len(content)))
+    if isinstance(content, bytes):
+        pieces.append(content)
+    else:
+        for item in content:
+            _write(item, pieces)
+
+
+def _take_apart(value: Any) -> tuple[bytes, Any]:
+    match value:
+        case None | True | False:
+            return b"k", bytes([_CONSTANTS.index(value)])
+        case int():
+            return b"i", value.to_bytes(value.bit_length() // 8 + 1, "little", signed=True)
+        case str():
+            return b"s", value.encode("utf-8", "replace")
+        case float():
+            return b"f", _FLOAT.pack(value)
+        case tuple():
+            return b"T", value
+        case list():
+            return b"L", value
+        case np.ndarray() if value.dtype.str in _DTYPES:
+            return b"A", (value.dtype.str, value.shape, value.tobytes())
+        case np.ndarray() | np.generic():
+            return _take_apart(value.tolist())
+        case bytes():
+            return b"b", value
+        case complex():
+            return b"c", _COMPLEX.pack(value.real, value.imag)
+        case set() | frozenset():
+            return b"S", value
+        case dict():
+            return b"R" if isinstance(value, Record) else b"D", list(value.items())
+        case Fraction():
+            return b"Q", (value.numerator, value.denominator)
+        case Opaque():
+            return b"O", (value.type_name, value.is_callable)
+        case Rng():
+            return b"G", (value.seed,)
+    if value is Ellipsis:
+        return b"k", bytes([_CONSTANTS.index(value)])
+    raise TypeError(f"{type(value).__name__} is not plain data")
+
+
+def decode_trusted(data: bytes) -> Any:
+    """Decode what the grader sent: records too, and a fresh generator for each `Rng`."""
+    return Decoder(data, UNLIMITED, trusted=True).value()
+
+
+class Decoder:
+    """Reads one value. `weight` is then its bytes plus `ITEM_WEIGHT` for each object in it."""
+
+    def __init__(self, data: bytes, budget: int, *, trusted: bool = False) -> None:
+        self.weight = len(data)
+        self._data = data
+        self._budget = budget
+        self._trusted = trusted
+        self._offset = 0
+
+    def value(self) -> Any:
+        try:
+            value = self._item(0)
+        except (struct.error, ValueError, TypeError, LookupError, ZeroDivisionError) as error:
+            raise WireError(str(error)) from None
+        if self._offset != len(self._data):
+            raise WireError("the value does not end where its bytes do")
+        return value
+
+    def _item(self, depth: int) -> Any:
+        tag, count = _HEAD.unpack_from(self._data, self._offset)
+        self._offset += _HEAD.size
+        self._charge(ITEM_WEIGHT)
+        if tag in _SCALARS:
+            self._offset += count
+            return _SCALARS[tag](self._data[self._offset - count : self._offset])
+        if depth > MAX_DEPTH:
+            raise WireError("nested too deeply")
+        return self._compound(tag, [self._member(tag, depth) for _ in range(count)])
+
+    def _member(self, tag: bytes, depth: int) -> Any:
+        item = self._item(depth + 1)
+        if isinstance(item, bytes) and tag != b"A" and not self._trusted:
+            raise WireError("bytes outside an array")
+        return item
+
+    def _compound(self, tag: bytes, items: list[Any]) -> Any:
+        match tag, items:
+            case b"T", _:
+                return tuple(items)
+            case b"L", _:
+                return items
+            case b"A", [str(dtype), tuple(shape), bytes(raw)] if dtype in _DTYPES:
+                return self._array(dtype, shape, raw)
+            case ((b"S" | b"D"), _) if self._trusted or len(items) <= MAX_KEYS:
+                self._charge(6 * ITEM_WEIGHT)
+                return set(items) if tag == b"S" else dict(_pair(item) for item in items)
+            case b"Q", [int(numerator), int(denominator)]:
+                return Fraction(numerator, denominator)
+            case b"O", [str(name), bool(is_callable)] if len(name) <= MAX_TYPE_NAME and name.isprintable():
+                return Opaque(name, is_callable)
+            case b"R", _ if self._trusted:
+                return Record(items)
+            case b"G", [seed] if self._trusted:
+                return np.random.default_rng(seed)
+        raise WireError("not a known kind of item")
+
+    def _array(self, dtype: str, shape: tuple[Any, ...], raw: bytes) -> Any:
+        if len(shape) > MAX_DIMENSIONS or not all(type(size) is int and size >= 0 for size in shape):
+            raise WireError("not a shape")
+        if not raw:
+            # An empty array has no bytes to pay for its other sides, yet loops over it are as long.
+            self._charge(ITEM_WEIGHT * math.prod(size or 1 for size in shape))
+        # Any byte but zero is true; NumPy's own booleans must be exactly 0 or 1.
+        return np.frombuffer(raw, "|u1" if dtype == "|b1" else dtype).reshape(shape).astype(dtype)
+
+    def _charge(self, weight: int) -> None:
+        self.weight += weight
+        if self.weight > self._budget:
+            raise TooLarge
+
+
+def _pair(item: object) -> tuple[Any, Any]:
+    if not isinstance(item, tuple):
+        raise WireError("not a key and a value")
+    key, value = item
+    return key, value
+
+
+def _integer(raw: bytes) -> int:
+    value = int.from_bytes(raw, "little", signed=True)
+    if value.bit_length() > MAX_INT_BITS:
+        raise WireError("an integer with too many digits")
+    return value
+
+
+_SCALARS: dict[bytes, Callable[[bytes], Any]] = {
+    b"k": lambda raw: _CONSTANTS[ord(raw)],
+    b"i": _integer,
+    b"f": lambda raw: _FLOAT.unpack(raw)[0],
+    b"c": lambda raw: complex(*_COMPLEX.unpack(raw)),
+    b"s": bytes.decode,
+    b"b": bytes,
+}
