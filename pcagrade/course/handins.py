@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pcagrade.course.roster import Roster
+from pcagrade.course.roster import Roster, Student
+from pcagrade.course.times import parse_time
 from pcagrade.errors import InputError
 from pcagrade.grading.archives import is_junk, readable_name
 from pcagrade.ids import match_key
@@ -58,7 +59,7 @@ def find_in_folder(folder: Path, roster: Roster, assignment: str) -> Collection:
     owned: dict[str, list[Path]] = {}
     unmatched = []
     for entry in _entries(folder):
-        if student := roster.find(_owner_name(entry)):
+        if student := _owner(entry, roster):
             owned.setdefault(student.id, []).append(entry)
         else:
             unmatched.append((readable_name(entry.name), NOT_ON_THE_ROSTER))
@@ -78,21 +79,25 @@ def _is_folder(path: Path) -> bool:
 def _class_folder(folder: Path, roster: Roster) -> Path:
     """Step into an nbgrader course's `submitted`, or the one folder that zipping wraps around a class."""
     entries = _entries(folder)
-    if any(roster.find(_owner_name(entry)) for entry in entries):
+    if any(_owner(entry, roster) for entry in entries):
         return folder
     if _is_folder(folder / "submitted"):
         return folder / "submitted"
     if len(entries) == 1 and _is_folder(entries[0]):
         inner = _class_folder(entries[0], roster)
-        if any(roster.find(_owner_name(entry)) for entry in _entries(inner)):
+        if any(_owner(entry, roster) for entry in _entries(inner)):
             return inner
     return folder
 
 
-def _owner_name(entry: Path) -> str:
-    name = readable_name(entry.name)
-    ending = None if _is_folder(entry) else _CODE_ENDING.search(name) or _OTHER_ENDING.search(name)
-    return name[: ending.start()] if ending else name
+def _owner(entry: Path, roster: Roster) -> Student | None:
+    return student_named(readable_name(entry.name), roster, is_folder=_is_folder(entry))
+
+
+def student_named(name: str, roster: Roster, *, is_folder: bool) -> Student | None:
+    """The student after whom a file or folder is named."""
+    ending = None if is_folder else _CODE_ENDING.search(name) or _OTHER_ENDING.search(name)
+    return roster.find(name[: ending.start()] if ending else name)
 
 
 def _assignment_folder(entry: Path, assignment: str) -> Path | None:
@@ -124,9 +129,5 @@ def _timestamp(file: Path) -> datetime | None:
     if file.is_symlink() or not file.is_file():
         return None
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
-        text = stream.read(100).strip().removesuffix("UTC").removesuffix("GMT").strip()
-    try:
-        time = datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text))
-    except ValueError:
-        return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+        time = parse_time(stream.read(100).strip())
+    return time.replace(tzinfo=UTC) if time and not time.tzinfo else time

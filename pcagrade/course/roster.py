@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from pcagrade.course.tables import Row, Table, column_key, read_table
 from pcagrade.errors import InputError
@@ -26,6 +27,7 @@ _ID_COLUMNS = [
 ]
 _CANVAS_PLACEHOLDERS = re.compile(r"points possible|student, test|test student", re.IGNORECASE)
 _CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Student:
         return hash(self.id)
 
     def alias(self, column: str) -> str | None:
-        return next((v for name, v in self.aliases.items() if column_key(name) == column_key(column)), None)
+        key = column_key(column)
+        return next((value for name, value in self.aliases.items() if column_key(name) == key), None)
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,9 @@ class Roster:
                 yield column, _without_leading_zeros(match_key(value)), student
 
 
-def sole_holders(pairs: Iterable[tuple[str, Student]]) -> dict[str, Student | None]:
+def sole_holders(pairs: Iterable[tuple[_Key, Student]]) -> dict[_Key, Student | None]:
     """Each key's student, or None where two share it."""
-    holders: dict[str, Student | None] = {}
+    holders: dict[_Key, Student | None] = {}
     for key, student in pairs:
         if holders.setdefault(key, student) is not student:
             holders[key] = None
@@ -107,7 +110,7 @@ def _rank(name: str) -> int | None:
 def id_columns(table: Table) -> list[int]:
     """The columns that identify a student, the best id first."""
     ranks = {index: rank for index, name in enumerate(table.header) if (rank := _rank(name)) is not None}
-    if _is_canvas(table):
+    if is_canvas(table):
         # Canvas's own ID is a database key that students never see.
         ranks = {index: rank or len(_ID_COLUMNS) for index, rank in ranks.items()}
     return sorted(ranks, key=ranks.__getitem__)
@@ -120,13 +123,13 @@ def id_in(row: Row, column: int) -> str:
 
 def student_rows(table: Table) -> list[Row]:
     """The rows, without those that an LMS adds for points, posting policy and its preview student."""
-    if _is_canvas(table):
+    if is_canvas(table):
         return [row for row in table.rows if _is_canvas_student(table, row)]
     username = table.column("Username")
     return [row for row in table.rows if username is None or not row.cells[username].endswith("_previewuser")]
 
 
-def _is_canvas(table: Table) -> bool:
+def is_canvas(table: Table) -> bool:
     keys = set(map(column_key, table.header))
     return "id" in keys and bool(keys & {"sisloginid", "sisuserid"} or keys >= {"student", "section"})
 

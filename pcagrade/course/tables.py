@@ -186,7 +186,10 @@ def parse_number(text: str) -> float | None:
 
 
 def with_cells(saved: Saved, changes: Mapping[int, Mapping[int, str]]) -> bytes:
-    """The file with some cells replaced, by line and column, and every other byte as it was."""
+    """The file with some cells replaced, by line and column, and every other byte as it was.
+
+    A character that the file's encoding lacks is written as an HTML reference.
+    """
     delimiter = saved.delimiter
     cell_pattern = re.compile(rf' *"(?:[^"]|"")*+"|[^{delimiter}\r\n]*')
     text = "".join(saved.lines)
@@ -205,4 +208,6 @@ def with_cells(saved: Saved, changes: Mapping[int, Mapping[int, str]]) -> bytes:
             pieces += [text[copied:start], delimiter.join(cells)]
             copied = end
         start += len(content)
-    return saved.byte_order_mark + "".join([*pieces, text[copied:]]).encode(saved.encoding, "replace")
+    return saved.byte_order_mark + "".join([*pieces, text[copied:]]).encode(
+        saved.encoding, "xmlcharrefreplace"
+    )

@@ -16,7 +16,7 @@ from typing import IO
 
 from pcagrade.grading.decoding import decode
 
-MEGABYTE = 1_000_000
+_MEGABYTE = 1_000_000
 _JUNK = re.compile(
     r"\.[^.].*|~\$.*|.*~|__MACOSX|__pycache__|venv|site-packages|node_modules|Thumbs\.db|desktop\.ini"
     r"|.*-checkpoint\.(ipynb|py)",
@@ -31,6 +31,7 @@ _ZIP_FAULTS = (
     RuntimeError,
     OverflowError,
 )
+_MAX_NAME_BYTES = 255
 _ENCRYPTED_FLAG = 0x1
 _UTF8_NAME_FLAG = 0x800
 
@@ -71,9 +72,9 @@ class Member:
         return self.path.is_absolute() or ".." in self.path.parts
 
     def read(self, limit_mb: float) -> bytes:
-        if self.size > limit_mb * MEGABYTE:
+        if self.size > limit_mb * _MEGABYTE:
             raise UnreadableSubmission(
-                f"{self.path.name} is {self.size / MEGABYTE:.3g} MB, over the limit of {limit_mb:g} MB. "
+                f"{self.path.name} is {self.size / _MEGABYTE:.3g} MB, over the limit of {limit_mb:g} MB. "
                 "Clear a notebook's outputs, leave out large data, and hand it in again."
             )
         return self.read_start(self.size)
@@ -101,14 +102,31 @@ def folder_members(folder: Path, max_depth: int) -> Iterator[Member]:
             entries = sorted((entry for entry in listing if not is_junk(entry.name)), key=lambda e: e.name)
         for entry in entries:
             relative = Path(entry.path).relative_to(folder)
-            check_depth(relative.parts, max_depth)
+            _check_depth(relative.parts, max_depth)
             if entry.is_dir(follow_symlinks=False):
                 pending.append(Path(entry.path))
             elif entry.is_file(follow_symlinks=False):
                 yield file_member(Path(entry.path), relative.as_posix())
 
 
-def check_depth(parts: tuple[str, ...], max_depth: int) -> None:
+def check_totals(count: int, size: int, limits: FileLimits) -> None:
+    advice = "Hand in only your work and the files that it needs."
+    if count > limits.file_count:
+        raise UnreadableSubmission(f"The submission is over the limit of {limits.file_count} files. {advice}")
+    if size > limits.archive_mb * _MEGABYTE:
+        raise UnreadableSubmission(f"The submission is over the limit of {limits.archive_mb:g} MB. {advice}")
+
+
+def check_path(member: Member, limits: FileLimits) -> None:
+    parts = member.path.parts
+    if member.escapes or any(len(part.encode()) > _MAX_NAME_BYTES for part in parts):
+        raise UnreadableSubmission(
+            f"The zip holds an unsafe path, {str(member.path)[:80]!r}. Zip the folder again from inside it."
+        )
+    _check_depth(parts, limits.path_depth)
+
+
+def _check_depth(parts: tuple[str, ...], max_depth: int) -> None:
     if len(parts) > max_depth:
         raise UnreadableSubmission(
             f"The folders in {parts[0]} are nested deeper than the limit of {max_depth}. "

@@ -44,6 +44,10 @@ class Candidate:
     def imports(self) -> set[tuple[str, ...]]:
         return imported_modules(self.source)
 
+    @cached_property
+    def names(self) -> set[str]:
+        return defined_names(self.source)
+
     @property
     def stem(self) -> str:
         return _CODE_NAME.sub("", self.path.name).casefold()
@@ -88,7 +92,7 @@ def _candidates(members: Sequence[Member], limits: FileLimits) -> list[Candidate
     found = [_read(member, limits) for member in members if _is_code(member)]
     if not found:
         texts = (_read(member, limits) for member in members if member.suffix in _PLAIN_TEXT_SUFFIXES)
-        found = [text for text in texts if defined_names(text.source)]
+        found = [text for text in texts if text.names]
     if not found:
         kind = " (a PDF cannot be run)" if any(member.suffix == ".pdf" for member in members) else ""
         names = _listed([member.path for member in members])
@@ -117,12 +121,21 @@ def _without_helpers(found: list[Candidate], stem: str) -> list[Candidate]:
         for module in each.imports:
             importers.setdefault(module, []).append(each)
 
-    def is_helper(file: Candidate) -> bool:
-        users = [user for name in module_names(file.path) for user in importers.get(name, ())]
-        # A try-out that imports pca.py must not be graded in its place.
-        return any(user is not file and (file.stem != stem or stem in user.stem) for user in users)
+    def users(file: Candidate) -> list[Candidate]:
+        return [
+            user for name in module_names(file.path) for user in importers.get(name, ()) if user is not file
+        ]
 
-    return [each for each in found if not is_helper(each)]
+    imported = {each.path for each in found if users(each)}
+
+    def may_be_a_try_out(user: Candidate, file: Candidate) -> bool:
+        """A file that only calls the real work must not be graded in its place."""
+        takes_everything = any((*name, "*") in user.imports for name in module_names(file.path))
+        if takes_everything or user.path in imported or (stem and stem in user.stem):
+            return False
+        return file.stem == stem or (user.program.script and len(user.names) < len(file.names))
+
+    return [each for each in found if all(may_be_a_try_out(user, each) for user in users(each))]
 
 
 def _without_copies(found: list[Candidate], stem: str) -> list[Candidate]:
@@ -142,13 +155,13 @@ def _without_copies(found: list[Candidate], stem: str) -> list[Candidate]:
 def _without_side_work(found: list[Candidate], stem: str) -> list[Candidate]:
     """Drop files that share nothing with the one that has the assignment's name, such as lecture notes."""
     named = [each for each in found if each.stem == stem]
-    if len(named) != 1:
+    if len(named) != 1 or not named[0].names:
         return found
-    names, modules = defined_names(named[0].source), module_names(named[0].path)
+    names, modules = named[0].names, module_names(named[0].path)
     return [
         each
         for each in found
-        if stem in each.stem or names & defined_names(each.source) or modules & each.imports or not names
+        if each.fault or stem in each.stem or names & each.names or modules & each.imports
     ]
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcagrade.grading.archives import (
-    MEGABYTE,
     FileLimits,
     Member,
     UnreadableSubmission,
-    check_depth,
+    check_path,
+    check_totals,
     file_member,
     folder_members,
     zip_members,
@@ -39,7 +39,6 @@ _NOT_PASSED_ON = (
     *(".kit", ".whl", ".ipynb", ".pyc"),
     *(".pdf", ".html", ".htm", ".doc", ".docx", ".md", ".tex", ".png", ".jpg", ".jpeg", ".svg", ".mp4"),
 )
-_MAX_NAME_BYTES = 255
 
 
 @dataclass(frozen=True)
@@ -122,12 +121,9 @@ def _unpacked(listed: Iterable[Member], limits: FileLimits) -> list[Member]:
     pending = [listed]
     while pending:
         for member in pending.pop():
-            _check_path(member, limits)
+            check_path(member, limits)
             count, size = count + 1, size + member.size
-            if count > limits.file_count:
-                raise _past_the_limit(f"{limits.file_count} files")
-            if size > limits.archive_mb * MEGABYTE:
-                raise _past_the_limit(f"{limits.archive_mb:g} MB, unpacked")
+            check_totals(count, size, limits)
             if member.suffix in _MAY_HIDE_A_ZIP and member.read_start(4) in (b"PK\x03\x04", b"PK\x05\x06"):
                 pending.append(_inside(member, limits))
             else:
@@ -138,21 +134,6 @@ def _unpacked(listed: Iterable[Member], limits: FileLimits) -> list[Member]:
 def _inside(archive: Member, limits: FileLimits) -> Iterator[Member]:
     for member in zip_members(io.BytesIO(archive.read(limits.archive_mb)), archive.path.name):
         yield replace(member, path=archive.path / member.path)
-
-
-def _check_path(member: Member, limits: FileLimits) -> None:
-    parts = member.path.parts
-    if member.escapes or any(len(part.encode()) > _MAX_NAME_BYTES for part in parts):
-        raise UnreadableSubmission(
-            f"The zip holds an unsafe path, {str(member.path)[:80]!r}. Zip the folder again from inside it."
-        )
-    check_depth(parts, limits.path_depth)
-
-
-def _past_the_limit(limit: str) -> UnreadableSubmission:
-    return UnreadableSubmission(
-        f"The submission is over the limit of {limit}. Hand in only your work and the files that it needs."
-    )
 
 
 def _companions(main: Candidate, members: Sequence[Member]) -> dict[str, Member]:

@@ -1,0 +1,243 @@
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from pcagrade.adapters import brightspace
+from pcagrade.adapters.downloads import collect
+from pcagrade.course.roster import Roster, Student, read_roster
+from pcagrade.course.times import parse_time
+from pcagrade.errors import InputError
+from pcagrade.grading.submission import FileLimits, read_submission
+from tests.formats.samples import (
+    ADA,
+    LMS_NAMES,
+    ON_TIME,
+    SEAN,
+    ZOE,
+    Attempt,
+    Person,
+    download_files,
+    write_files,
+    write_sheet,
+    zipped,
+)
+
+WORK = {"pca.py": b"x = 1"}
+
+
+def plain_roster(*ids):
+    return Roster("id", tuple(Student(each, "", {"email": f"{each}@example.edu"}) for each in ids))
+
+
+def lms_roster(tmp_path, lms, *students):
+    return read_roster(write_sheet(lms, tmp_path / "roster.csv", students or (ADA, ZOE, SEAN)))
+
+
+@pytest.fixture(params=["zip", "folder"])
+def collected(request, tmp_path):
+    def run(files, roster, **options):
+        path = tmp_path / "download"
+        if request.param == "zip":
+            path.write_bytes(zipped(files))
+        else:
+            write_files(path, files)
+        return collect(path, roster, "pca", tmp_path / "scratch", **options)
+
+    return run
+
+
+def code(handin):
+    return read_submission(handin.path).program.cells[0].source.strip()
+
+
+def students(collection):
+    return [handin.student for handin in collection.handins]
+
+
+def test_files_and_folders_named_by_student(collected):
+    files = {
+        "ADA.py": b"a = 1",
+        "ada.pdf": b"%PDF-",
+        "bob@example.edu/hw/x.py": b"b = 1",
+        "ana.rivera.py": b"",
+    }
+    files = {
+        f"week3/{name}": data for name, data in (files | {"cy.zip": zipped(WORK), ".DS_Store": b""}).items()
+    }
+    found = collected(files, plain_roster("ada", "bob", "cy", "ana"))
+    assert [code(handin) for handin in found.handins] == ["a = 1", "b = 1", "x = 1"]
+    assert [name for name, _ in found.unmatched] == ["ana.rivera.py"]
+    assert found.absent == ("ana",)
+    assert {handin.submitted_at for handin in found.handins} == {None}
+
+
+def test_two_entries_for_one_student_are_not_chosen_between(collected):
+    (handin,) = collected({"ada.py": b"x = 1", "ada/pca.py": b"x = 2"}, plain_roster("ada")).handins
+    assert "ada and ada.py" in handin.problem
+
+
+def test_an_nbgrader_course(collected):
+    files = {
+        "source/pca/pca.py": b"solution = 1",
+        "submitted/ada/pca/pca.py": b"x = 1",
+        "submitted/ada/pca/timestamp.txt": b"2026-10-05 14:30:00.123456 UTC",
+        "submitted/ada/ps1/pca.py": b"x = 2",
+        "submitted/bob/ps1/pca.py": b"x = 3",
+    }
+    found = collected(files, plain_roster("ada", "bob"))
+    assert [code(handin) for handin in found.handins] == ["x = 1"]
+    assert found.handins[0].submitted_at == datetime(2026, 10, 5, 14, 30, 0, 123456, UTC)
+    assert found.absent == ("bob",)
+
+
+@pytest.mark.parametrize("lms", LMS_NAMES)
+def test_the_latest_attempt_with_its_helpers_and_no_stranger(tmp_path, collected, lms):
+    stranger = Person("eve", "Eve", "Stranger", 7)
+    attempts = [
+        Attempt(ZOE, {"pca.py": b"import utils", "utils.py": b"y = 2"}, datetime(2026, 10, 10, 1, 5)),
+        Attempt(ZOE, {"old.py": b"x = 0"}, datetime(2026, 10, 9, 23, 5)),
+        Attempt(stranger, WORK),
+    ]
+    found = collected(download_files(lms, attempts), lms_roster(tmp_path, lms))
+    assert students(found) == [ZOE.id_in(lms)]
+    assert read_submission(found.handins[0].path).program.files == {"utils.py": b"y = 2"}
+    assert found.handins[0].submitted_at == (attempts[0].at if lms.startswith("b") else None)
+    assert found.unmatched
+    assert all("eve" in name.lower() for name, _ in found.unmatched)
+    assert found.absent == (ADA.id_in(lms), SEAN.id_in(lms))
+
+
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard"])
+def test_text_without_a_file_is_a_hand_in_with_a_problem(tmp_path, collected, lms):
+    (handin,) = collected(download_files(lms, [Attempt(ADA, {})]), lms_roster(tmp_path, lms)).handins
+    assert "Only text or a link" in handin.problem
+
+
+def test_canvas_flags_lateness_and_its_renaming_is_undone(tmp_path, collected):
+    attempts = [
+        Attempt(ADA, {"pca-2.py": b"import utils", "utils-1.py": b"y = 2"}, late=True),
+        Attempt(ZOE, WORK),
+    ]
+    found = collected(download_files("canvas", attempts), lms_roster(tmp_path, "canvas"))
+    assert [handin.late_flag for handin in found.handins] == [True, False]
+    assert sorted(file.name for file in found.handins[0].path.iterdir()) == ["pca.py", "utils.py"]
+
+
+def test_a_canvas_id_is_not_taken_for_another_kind_of_number(collected):
+    found = collected(download_files("canvas", [Attempt(ADA, WORK)]), plain_roster(str(ADA.number)))
+    assert (students(found), len(found.unmatched)) == ([], 1)
+
+
+@pytest.mark.parametrize("middle", ["file/", "file_/", "file_"])
+def test_each_of_moodles_layouts(tmp_path, collected, middle):
+    files = {f"Ada Lovelace_4021_assignsubmission_{middle}pca.py": b"x = 1"}
+    (handin,) = collected(files, lms_roster(tmp_path, "moodle")).handins
+    assert read_submission(handin.path).name == "pca.py"
+
+
+def test_a_moodle_team_is_not_taken_for_the_participant_with_its_number(tmp_path, collected):
+    found = collected({"Team 4_4021_assignsubmission_file/pca.py": b"x = 1"}, lms_roster(tmp_path, "moodle"))
+    assert students(found) == []
+
+
+def test_moodle_namesakes_need_this_assignments_worksheet(tmp_path):
+    roster = lms_roster(tmp_path, "moodle", ADA, ZOE, Person("ada2", "Ada", "Lovelace", 4030))
+    renumbered = [Person("ada2", "Ada", "Lovelace", 9001), Person("zoe_n", "Zoë", "Núñez", 9002)]
+    attempts = [Attempt(person, WORK) for person in renumbered]
+    download = write_files(tmp_path / "download", download_files("moodle", attempts))
+    assert students(collect(download, roster, "pca", tmp_path / "scratch")) == [ZOE.email]
+    worksheet = write_sheet("moodle", tmp_path / "worksheet.csv", renumbered, attempts=attempts)
+    found = collect(download, roster, "pca", tmp_path / "scratch", times=worksheet)
+    assert [(h.student, h.submitted_at) for h in found.handins] == [
+        (ZOE.email, ON_TIME),
+        ("ada2@example.edu", ON_TIME),
+    ]
+
+
+@pytest.mark.parametrize("lms", ["moodle", "brightspace"])
+def test_a_namesake_who_is_not_on_the_roster_is_never_graded_in_their_place(collected, lms):
+    attempts = [Attempt(ADA, WORK), Attempt(Person("ada2", "Ada", "Lovelace", 4030), WORK)]
+    found = collected(download_files(lms, attempts), Roster("id", (Student("ada", "Lovelace, Ada", {}),)))
+    assert (students(found), len(found.unmatched)) == ([], 2)
+
+
+def test_a_blackboard_username_is_not_cut_at_its_underscore(tmp_path, collected):
+    n = Person("n", "N", "N", 1)
+    files = download_files("blackboard", [Attempt(ADA, WORK), Attempt(ZOE, WORK)])
+    assert students(collected(files, lms_roster(tmp_path, "blackboard", ADA, n, ZOE))) == ["ada", "zoe_n"]
+
+
+def test_an_oversized_or_unsafe_upload_costs_only_its_owner(tmp_path):
+    attempts = [
+        Attempt(ADA, {"pca.py": b" " * 2000}),
+        Attempt(ZOE, WORK),
+        Attempt(SEAN, {"../../../x.py": b"1"}),
+    ]
+    (tmp_path / "all.zip").write_bytes(zipped(download_files("moodle", attempts)))
+    roster, limits = lms_roster(tmp_path, "moodle"), FileLimits(archive_mb=0.001)
+    ada, zoe, sean = collect(tmp_path / "all.zip", roster, "pca", tmp_path / "scratch", limits=limits).handins
+    assert "over the limit" in ada.problem
+    assert zoe.problem is None
+    assert "unsafe path" in sean.problem
+    assert not list(tmp_path.rglob("x.py"))
+
+
+def test_utf8_names_without_the_zip_flag(tmp_path):
+    (tmp_path / "all.zip").write_bytes(zipped({"ZoXX.py": b"x = 1"}).replace(b"ZoXX", "Zoë".encode()))
+    assert students(collect(tmp_path / "all.zip", plain_roster("Zoë"), "pca", tmp_path / "scratch")) == [
+        "Zoë"
+    ]
+
+
+def test_a_pattern_reads_any_other_download(collected):
+    files = {"hw3+ada+2026-10-04 09:00+a.py": b"x = 0", "hw3+ada+2026-10-05 14:30+b.py": b"x = 1", "log": b""}
+    found = collected(files, plain_roster("ada"), pattern=r"hw3\+(?P<id>\w+)\+(?P<time>[^+]+)\+(?P<file>.+)")
+    assert [(code(handin), handin.submitted_at) for handin in found.handins] == [("x = 1", ON_TIME)]
+    assert [name for name, _ in found.unmatched] == ["log"]
+
+
+def test_the_documented_brightspace_pattern_is_the_built_in_one():
+    page = (Path(__file__).parents[2] / "docs" / "lms.md").read_text(encoding="utf-8")
+    assert brightspace.DOWNLOAD.names.pattern in re.findall(r"download_pattern = '(.*)'", page)
+
+
+@pytest.mark.parametrize("pattern", ["(", ".*", "(?P<id>.*)(?P<date>.*)"])
+def test_a_bad_pattern_is_refused(tmp_path, pattern):
+    with pytest.raises(InputError, match="download_pattern"):
+        collect(tmp_path, plain_roster("ada"), "pca", tmp_path / "scratch", pattern)
+
+
+def test_times_from_a_table_made_by_hand(tmp_path):
+    download = write_files(tmp_path / "download", download_files("canvas", [Attempt(ADA, WORK, late=True)]))
+    roster, times = lms_roster(tmp_path, "canvas"), tmp_path / "times.csv"
+    times.write_bytes(b"id,Submitted at\nada,2026-10-05 14:30\nadda,2026-10-05 14:30\n")
+    found = collect(download, roster, "pca", tmp_path / "scratch", times=times)
+    assert found.handins[0].submitted_at == ON_TIME
+    assert [name for name, _ in found.unmatched] == ["times.csv, line 3"]
+    times.write_bytes(b"id,Submitted at\nada,05/10/2026 14:30\n")
+    with pytest.raises(InputError, match="line 2: '05/10/2026 14:30'"):
+        collect(download, roster, "pca", tmp_path / "scratch", times=times)
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Monday, 5 October 2026, 2:30 PM", ON_TIME),
+        ("Monday, October 5, 2026, 2:30\u202fPM", ON_TIME),
+        ("Monday, 05 October 2026, 14:30", ON_TIME),
+        ("Oct 5, 2026 1205 AM", datetime(2026, 10, 5, 0, 5)),
+        ("2026-10-05 16:30:00 +02:00", ON_TIME.replace(tzinfo=UTC)),
+        ("2026-10-05", None),
+        ("2026-10-05 14:30:00 IST", None),
+    ],
+)
+def test_times(text, time):
+    assert parse_time(text) == time
+
+
+def test_a_download_that_is_not_a_zip_is_refused(tmp_path):
+    (tmp_path / "all.zip").write_bytes(zipped(WORK)[:-10])
+    with pytest.raises(InputError, match="not a whole zip"):
+        collect(tmp_path / "all.zip", plain_roster("ada"), "pca", tmp_path / "scratch")
