@@ -25,7 +25,6 @@ _ID_COLUMNS = [
         "identifier",
     )
 ]
-_CANVAS_PLACEHOLDERS = re.compile(r"points possible|student, test|test student", re.IGNORECASE)
 _CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
 _Key = TypeVar("_Key")
 
@@ -117,8 +116,8 @@ def id_columns(table: Table) -> list[int]:
 
 
 def id_in(row: Row, column: int) -> str:
-    """Brightspace writes # before every id."""
-    return row.cells[column].removeprefix("#")
+    """Brightspace writes # before every id, and pandas writes 4021.0 in a column with a gap."""
+    return re.sub(r"^(\d+)\.0$", r"\1", row.cells[column].removeprefix("#"))
 
 
 def student_rows(table: Table) -> list[Row]:
@@ -131,13 +130,14 @@ def student_rows(table: Table) -> list[Row]:
 
 def is_canvas(table: Table) -> bool:
     keys = set(map(column_key, table.header))
-    return "id" in keys and bool(keys & {"sisloginid", "sisuserid"} or keys >= {"student", "section"})
+    return "id" in keys and bool(keys & {"sisloginid", "sisuserid"})
 
 
 def _is_canvas_student(table: Table, row: Row) -> bool:
-    login = _cell(row, table.column("SIS Login ID"))
-    is_placeholder = _CANVAS_PLACEHOLDERS.fullmatch(row.cells[0]) or _CANVAS_TEST_LOGIN.fullmatch(login)
-    return not is_placeholder
+    if _cell(row, table.column("Student")) == "Student, Test":
+        return False
+    has_id = bool(_cell(row, table.column("ID")))
+    return has_id and not _CANVAS_TEST_LOGIN.fullmatch(_cell(row, table.column("SIS Login ID")))
 
 
 def read_roster(path: Path, id_column: str | None = None) -> Roster:

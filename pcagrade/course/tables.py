@@ -83,7 +83,7 @@ def read_table(
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-    saved = None if data.startswith(_WORKBOOK_STARTS) else _as_saved(data)
+    saved = None if data.startswith(_WORKBOOK_STARTS) else _as_saved(path, data)
     sheets = [_text_rows(path, saved)] if saved else _workbook_sheets(path, data)
     tables = []
     for rows in sheets:
@@ -96,11 +96,14 @@ def read_table(
     return tables[0]
 
 
-def _as_saved(data: bytes) -> Saved:
+def _as_saved(path: Path, data: bytes) -> Saved:
     import clevercsv
 
     match = decode(data)
     text = str(match)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: this is not plain text. Save it as CSV UTF-8 or xlsx.")
     dialect = clevercsv.Sniffer().sniff(text[:_SNIFFED_CHARACTERS], delimiters=[",", ";", "\t", "|"])
     encoding, mark = match.encoding, "\ufeff" * match.bom
     if encoding in ("utf_16", "utf_32"):
@@ -130,7 +133,10 @@ def _workbook_sheets(path: Path, data: bytes) -> list[Iterator[Row]]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        ]
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook that can be read. Save it as CSV or xlsx.") from error
     return [

@@ -48,6 +48,10 @@ class Candidate:
     def names(self) -> set[str]:
         return defined_names(self.source)
 
+    @cached_property
+    def has_functions(self) -> bool:
+        return re.search(r"^def ", self.source, re.MULTILINE) is not None
+
     @property
     def stem(self) -> str:
         return _CODE_NAME.sub("", self.path.name).casefold()
@@ -133,7 +137,7 @@ def _without_helpers(found: list[Candidate], stem: str) -> list[Candidate]:
         takes_everything = any((*name, "*") in user.imports for name in module_names(file.path))
         if takes_everything or user.path in imported or (stem and stem in user.stem):
             return False
-        return file.stem == stem or (user.program.script and len(user.names) < len(file.names))
+        return file.stem == stem or (user.program.script and file.has_functions and not user.has_functions)
 
     return [each for each in found if all(may_be_a_try_out(user, each) for user in users(each))]
 

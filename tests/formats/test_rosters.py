@@ -71,6 +71,11 @@ def test_an_lms_export_gives_the_id_that_students_know(tmp_path, lms):
     assert tuple(Student(**fields) for fields in stored["students"]) == roster.students
 
 
+def test_a_canvas_export_with_its_columns_moved_and_its_numbers_rewritten(tmp_path):
+    content = "ID,SIS Login ID,Student,PCA (78)\n,,Points Possible,100\n4021.0,ada,Ada,\n,,Total,\n"
+    assert roster_of(tmp_path, content).students == (Student("ada", "Ada", {"ID": "4021"}),)
+
+
 def test_the_id_column_can_be_chosen(tmp_path):
     roster = read_roster(write_sheet("canvas", tmp_path / "export.csv"), "sis user id")
     assert (roster.id_column, roster.find("ADA").id) == ("SIS User ID", "004721")
@@ -112,6 +117,7 @@ def test_finding_never_guesses(tmp_path):
         ("id,name\n2.026E+11,Ada\n", "rounded"),
         ('id,name\nada,"Ada\nbob,Bob\n', "line 2: a quotation mark"),
         ("id,name\nada,Ada\ncy,Cy\nbob,Li, Bob\n", "line 4: there are more cells"),
+        ("id\nada\0\n", "line 2: this is not plain text"),
         (b"PK\x03\x04broken", "not a workbook"),
     ],
 )
