@@ -33,7 +33,7 @@ class Namespace:
 
     def read(self, name: str) -> Any:
         value = self.names[name]
-        if isinstance(value, ONE_SHOT):
+        if issubclass(type(value), ONE_SHOT):
             # Reading must not use up the student's iterator.
             self.names[name], value = tee(value)
         try:

@@ -14,8 +14,8 @@ _DEATHS_WHILE_FRUGAL = 8
 class CellBudget:
     """Which steps the next run leaves out, and how long each of the others may take.
 
-    Past `total_seconds`, each statement gets a tenth of `cell_seconds`. One `cell_seconds` later the run turns
-    frugal: only definitions, imports and constants are left, so that functions can still be marked.
+    Past `total_seconds`, each statement gets a tenth of `cell_seconds`. One `cell_seconds` later the run
+    turns frugal: only definitions, imports and constants are left, so that functions can still be marked.
     """
 
     def __init__(self, limits: Limits) -> None:

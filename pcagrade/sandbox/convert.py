@@ -6,7 +6,7 @@ import math
 import numbers
 from array import array
 from collections import deque
-from collections.abc import Iterable, Mapping, MappingView
+from collections.abc import Mapping, MappingView
 from decimal import Decimal
 from fractions import Fraction
 from itertools import tee
@@ -18,7 +18,7 @@ import numpy as np
 from pcagrade.plain import Opaque
 from pcagrade.sandbox import wire
 
-ONE_SHOT = (GeneratorType, map, filter, zip, enumerate, reversed, type(reversed([])), type(tee(())[0]))
+ONE_SHOT = (GeneratorType, map, filter, zip, enumerate, reversed, type(reversed([0])), type(tee("")[0]))
 _LIST_LIKE = (list, range, deque, array, MappingView, *ONE_SHOT)
 _MAX_DEPTH = 12
 # No less than the decoder charges for one item, so that whatever is converted is also accepted.
@@ -60,8 +60,8 @@ class _Converter:
         self._charge(0 if isinstance(plain, float) or _is_small_int(plain) else 8 * _ITEM)
         return opaque(value) if plain is None else plain
 
-    def _each(self, values: Iterable[Any] | MappingView, depth: int) -> list[Any]:
-        return [self.convert(item, depth + 1) for item in values]  # type: ignore[union-attr]
+    def _each(self, values: Any, depth: int) -> list[Any]:
+        return [self.convert(item, depth + 1) for item in values]
 
     def _keyed(self, value: Any, depth: int) -> Any:
         self._charge(_ITEM * (6 + len(value)))

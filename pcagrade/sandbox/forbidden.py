@@ -36,7 +36,7 @@ def watching(forbidden: Sequence[str]) -> Iterator[list[str]]:
         yield used
     finally:
         sys.settrace(tracer)
-        threading.settrace(thread_tracer)  # type: ignore[arg-type]
+        threading.settrace(thread_tracer)
 
 
 def _runs(frame: FrameType, dotted: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from pcagrade.errors import GraderError
 from pcagrade.sandbox import wire
 from pcagrade.sandbox.launchers import START_SECONDS, Launched
-from pcagrade.sandbox.meter import TICK, Lost, Meter, over_limit
+from pcagrade.sandbox.meter import TICK, Killed, Lost, Meter, over_limit
 from pcagrade.sandbox.records import MEGABYTE, Ending, Limits
 
 _ENVELOPE = MEGABYTE  # room for the rest of a message, around a value of the greatest size
@@ -109,5 +109,7 @@ class Link:
         self.close()
         if self._status >= 0:
             return Lost(Ending.died, f"ended Python, with exit status {self._status}")
+        if -self._status == signal.SIGKILL:
+            return Killed(Ending.died, "was killed, most likely for want of memory")
         cause = signal.strsignal(-self._status) or f"signal {-self._status}"
         return Lost(Ending.died, f"crashed Python ({cause})")

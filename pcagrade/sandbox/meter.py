@@ -25,6 +25,10 @@ class Lost(Exception):
         self.message = message
 
 
+class Killed(Lost):
+    """The child was killed from outside, perhaps because something else filled the machine's memory."""
+
+
 def over_limit(what: str, limits: Limits) -> Lost:
     messages = {
         "memory": f"used more than {limits.memory_mb} MB of memory",

@@ -12,6 +12,8 @@ from pcagrade.sandbox.records import MEGABYTE
 class Sink(io.RawIOBase):
     """Discards what is written, and refuses once `written` passes the limit."""
 
+    name = "<stdout>"
+
     def __init__(self, limit_mb: int | None) -> None:
         self.written = 0
         self._limit_mb = limit_mb

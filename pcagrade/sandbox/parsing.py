@@ -5,13 +5,12 @@ from __future__ import annotations
 import ast
 import importlib.util
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from runpy import run_path
 
 from pcagrade.sandbox.statements import UNPARSABLE, normalise, split_statements
 
@@ -39,12 +38,19 @@ Statement = ast.stmt | Unreadable
 
 @cache
 def magic_transformer() -> Callable[[str], str]:
-    """IPython's input transformer. Its file is loaded alone, since all IPython takes 50 times as long."""
+    """IPython's input transformer, loaded without the package's `__init__`, which imports all the rest."""
     spec = importlib.util.find_spec("IPython")
-    if spec is None or spec.origin is None:
+    if spec is None:
         return str
-    module = run_path(str(Path(spec.origin).parent / "core" / "inputtransformer2.py"))
-    transform: Callable[[str], str] = module["TransformerManager"]().transform_cell
+    before = set(sys.modules)
+    sys.modules.setdefault("IPython", importlib.util.module_from_spec(spec))
+    try:
+        module = importlib.import_module("IPython.core.inputtransformer2")
+    finally:
+        for name in set(sys.modules) - before:
+            if name.startswith("IPython"):
+                del sys.modules[name]
+    transform: Callable[[str], str] = module.TransformerManager().transform_cell
     return transform
 
 

@@ -20,13 +20,13 @@ def _within(package: str, modules: str) -> tuple[str, ...]:
 # For each tier: what an import that needs it looks like, and what it loads.
 _TIERS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("", _within("numpy", "linalg ma random")),
-    ("matplotlib|mpl_toolkits|pylab", ("matplotlib.pyplot", "mpl_toolkits.mplot3d")),
+    ("matplotlib|mpl_toolkits|pylab|seaborn", ("matplotlib.pyplot", "mpl_toolkits.mplot3d")),
     ("scipy", _within("scipy", "linalg sparse.linalg special")),
     ("IPython", ("IPython.display",)),
     (r"scipy\b.*\b(?:optimize|spatial|stats)", _within("scipy", "optimize spatial stats")),
     ("pandas", ("pandas",)),
     (
-        "sklearn",
+        "sklearn|threadpoolctl",
         _within("sklearn", "cluster covariance datasets decomposition discriminant_analysis linear_model")
         + _within("sklearn", "metrics model_selection pipeline preprocessing"),
     ),
@@ -48,6 +48,9 @@ def load(tier: int) -> None:
         # A library that is absent or broken fails again in the child, where the failure is reported.
         with suppress(Exception):
             import_module(name)
+    if threadpoolctl := sys.modules.get("threadpoolctl"):
+        # A confined child cannot read /proc. scikit-learn calls this library, which has another way.
+        vars(threadpoolctl).update(_HAS_PROCFS=False)
     if "matplotlib.pyplot" in modules and (pyplot := sys.modules.get("matplotlib.pyplot")):
         # The first figure loads the backend and finds the fonts.
         figure, axes = pyplot.subplots()

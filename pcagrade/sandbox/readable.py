@@ -23,16 +23,13 @@ _SYSTEM_DATA = (
 def import_path() -> list[Path]:
     """This process's `sys.path`, less working folders and checkouts."""
     entries = dict.fromkeys(Path(entry).resolve() for entry in sys.path if entry)
-    return [
-        entry
-        for entry in entries
-        if entry.exists()
-        and (
-            _LIBRARY_FOLDER.fullmatch(entry.name)
-            or (entry / "os.py").exists()
-            or any(entry.glob("*.dist-info"))
-        )
-    ]
+    return [entry for entry in entries if entry.exists() and _holds_libraries(entry)]
+
+
+def _holds_libraries(folder: Path) -> bool:
+    if _LIBRARY_FOLDER.fullmatch(folder.name) or (folder / "os.py").exists():
+        return True
+    return any(folder.glob("*.dist-info")) and not (folder / "pyproject.toml").exists()
 
 
 def system_paths() -> list[Path]:
@@ -50,7 +47,7 @@ def readable(roots: Sequence[Path], private: Iterable[Path]) -> list[Path]:
         raise InputError(
             f"{clash.pop()}: Python's libraries are here, so it cannot be private. Use another folder"
         )
-    hidden.add(PACKAGE)
+    hidden.update((PACKAGE, PACKAGE.parent))
     for root in roots:
         for pattern in ("pcagrade*", "*-packages", "python*/*-packages"):
             hidden.update(path.resolve() for path in root.glob(pattern))

@@ -11,7 +11,7 @@ from pcagrade.sandbox import faults, wire
 from pcagrade.sandbox.budgets import BatchBudget, CellBudget
 from pcagrade.sandbox.claims import Claims
 from pcagrade.sandbox.link import Link, garbled
-from pcagrade.sandbox.meter import Lost, over_limit
+from pcagrade.sandbox.meter import Killed, Lost, over_limit
 from pcagrade.sandbox.records import (
     MEGABYTE,
     NO_REPLACEMENTS,
@@ -54,6 +54,7 @@ class Session:
         self._cells = CellBudget(limits)
         self._given_frames: dict[str, bytes] = {}
         self._ids: dict[str, None] = {}
+        self._was_killed = False
 
     def __enter__(self) -> Self:
         self.failures = self._run()
@@ -109,7 +110,8 @@ class Session:
             try:
                 finished = self._follow_cells(failures)
             except Lost as lost:
-                self._cells.lose(lost, link.meter.spent)
+                if not self._pardons(lost):
+                    self._cells.lose(lost, link.meter.spent)
             finally:
                 if not finished:
                     link.close()
@@ -177,6 +179,8 @@ class Session:
                     budget.finished(meter.spent - began)
             except Lost as lost:
                 link.close()
+                if self._pardons(lost):
+                    continue
                 budget.lost(meter.spent - began, timed_out=lost.ending is Ending.timeout)
                 loss = replies[pending.popleft()] = lost
                 # Like cases lie together, so go on from the far end, where the next loss is least likely.
@@ -185,6 +189,12 @@ class Session:
                 link.close()
                 raise
         return [replies.get(index, loss) for index in range(len(items))]
+
+    def _pardons(self, lost: Lost) -> bool:
+        """The first killing may be none of the student's doing, so what it interrupted is tried again."""
+        first = isinstance(lost, Killed) and not self._was_killed
+        self._was_killed |= first
+        return first
 
     def _receive(self, replace: Replacements) -> Any:
         """The next message that is not a question from the child."""

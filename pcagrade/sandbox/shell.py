@@ -1,7 +1,6 @@
 """Runs statements as Jupyter would, and answers to `get_ipython()`."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

@@ -59,11 +59,14 @@ def install_notebook(shell: Shell) -> None:
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot).update(show=close_figures, pause=_nothing)
     if "IPython" in sys.modules:
-        vars(sys.modules["IPython"]).update(get_ipython=lambda: shell)
+        # Only for the student's code: libraries that find a shell expect the whole of one.
+        vars(sys.modules["IPython"]).update(
+            get_ipython=lambda: shell if sys._getframe(1).f_globals is shell.user_ns else None
+        )
 
 
 def install_colab() -> None:
-    tools = {
+    tools: dict[str, dict[str, object]] = {
         "auth": {"authenticate_user": _nothing},
         "drive": {"mount": _nothing, "flush_and_unmount": _nothing},
         "files": {"upload": dict, "download": _nothing},

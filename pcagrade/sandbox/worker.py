@@ -65,7 +65,7 @@ class Worker:
         )
 
     def _launch(self, program: Program, limits: Limits, tiers: list[int]) -> Link:
-        """A fresh child in a fresh scratch folder. A session whose child this displaces replays when next used."""
+        """A fresh child in a fresh scratch folder. A session that this displaces replays when next used."""
         self._vacate()
         with _our_fault():
             scratch.fill(self._scratch, program.files)
