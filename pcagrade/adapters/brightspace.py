@@ -7,7 +7,7 @@ from pcagrade.adapters.lms import DownloadFormat, GradeColumn, choose_column, ow
 from pcagrade.course.tables import Table
 
 _GRADE_HEADER = re.compile(
-    r"(?P<title>.*?) Points Grade(?: *<(?:.*?MaxPoints: *(?P<maximum>[\d.,]+))?.*>)?", re.IGNORECASE
+    r"(?P<title>.*?) Points Grade(?: *<(?:.*?Max *Points *: *(?P<maximum>[\d.,]+))?.*>)?", re.IGNORECASE
 )
 
 DOWNLOAD = DownloadFormat(

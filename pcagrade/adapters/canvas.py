@@ -37,9 +37,7 @@ DOWNLOAD = DownloadFormat(
 
 
 def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> GradeColumn:
-    points = next(
-        (row.cells for row in table.rows if "pointspossible" in map(column_key, row.cells[:2])), None
-    )
+    points = next((row.cells for row in table.rows if "pointspossible" in map(column_key, row.cells)), None)
     columns = [
         GradeColumn(index, header["title"], points[index] if points else None, excused_mark="EX")
         for index, text in enumerate(table.header)

@@ -25,7 +25,8 @@ _IMPORT = re.compile(
 )
 _RUN_MAGIC = re.compile(r"^[ \t]*%run[ \t]+(?:-\w[ \t]+)*[\"']?(?:\./)?([\w/-]+)", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=(?!=))", re.MULTILINE)
-_MAGIC_STARTS = ("get_ipython(", "%", "!")
+_MAGIC_LINE = re.compile(r"\s*(get_ipython\(|[%!?]|[\w.]+\?+$)")
+_PROSE_CELLS = ("markdown", "raw", "heading")
 _MAX_PACKAGE_DEPTH = 8
 
 
@@ -61,7 +62,7 @@ def program_from_notebook(
     """The code cells of a notebook of format 3 or 4, labelled by their place among all its cells."""
     cells = []
     for number, cell in enumerate(_all_cells(notebook), start=1):
-        if cell.get("cell_type", "code") == "code" and (source := _source_of(cell, number)).strip():
+        if cell.get("cell_type") not in _PROSE_CELLS and (source := _source_of(cell, number)).strip():
             cells.append(Cell(f"cell {number}", source))
     return Program(cells=tuple(cells), files=dict(files), script=False)
 
@@ -107,7 +108,7 @@ def _export_digest(cells: Iterable[Cell]) -> str:
     statements = (text for cell in cells for _, text in split_statements(cell.source))
     kept = (text for text in statements if not text.startswith('"""'))
     lines = (line for text in kept for line in text.splitlines())
-    return code_digest(line for line in lines if not line.lstrip().startswith(_MAGIC_STARTS))
+    return code_digest(line for line in lines if not _MAGIC_LINE.match(line))
 
 
 def imported_modules(source: str) -> set[tuple[str, ...]]:

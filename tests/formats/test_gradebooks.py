@@ -112,6 +112,12 @@ def test_what_the_sheet_already_says_is_respected_or_reported(tmp_path, lms, old
     assert note in filled.notes[0]
 
 
+def test_canvas_points_are_found_after_its_columns_are_moved(tmp_path):
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_bytes(b"PCA (78),SIS Login ID,ID,Student\n20,,,Points Possible\n,ada,1,Ada\n")
+    assert fill(sheet, "canvas").content.endswith(b"\n17.50,ada,1,Ada\n")
+
+
 def test_a_blackboard_percentage_column(tmp_path):
     sheet = edited(tmp_path, "blackboard", "Pts: 100 Score", "Pts: 20 Percentage")
     assert grades_in("blackboard", fill(sheet, "blackboard").content)["ada"] == "87.50"

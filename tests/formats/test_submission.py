@@ -67,6 +67,7 @@ SAME_WORK = {
     "format 3": {"pca.ipynb": old_notebook()},
     "Colab": {"Copy of pca.ipynb": colab_notebook()},
     "VS Code": {"pca.ipynb": notebook(*CELLS, id="a1", metadata={"vscode": {"languageId": "python"}})},
+    "no cell types": {"pca.ipynb": notebook(*CELLS, cell_type=None)},
     "BOM and CRLF": {"pca.ipynb": b"\xef\xbb\xbf" + WORK.replace(b"\n", b"\r\n").replace(b"\\n", b"\\r\\n")},
     "UTF-16": {"pca.txt": WORK.decode().encode("utf-16")},
     "Latin-1": {"pca.ipynb": WORK.decode().encode("latin-1")},
