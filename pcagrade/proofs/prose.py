@@ -15,9 +15,13 @@ _CONNECTIVE = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"(?<![\w\\.])[A-Za-z][a-z]+(?![\w({^']|\.\w)")
-_OPENING_WORD = re.compile(r" *([A-Za-z][a-z]{2,}|[Ww]e|[Tt]o|[Ii][tsn]|of|by|an?|WTS)(?=[ ,.:]|$)[,.:]?")
+_OPENING_WORD = re.compile(r" *([A-Za-z][a-z]{2,}|[Ww]e|[Tt]o|[Ii][tsn]|of|by|an?|WTS)(?=[ ,.:!]|$)[,.:!]?")
 _OPERATOR_NEXT = re.compile(r" *[-+*@/^=(]")
-_OPERATOR_WORDS = ("tr", "trace", "sqrt", "inv")
+_OPERATOR_WORDS = ("tr", "trace", "sqrt", "inv", "norm")
+_LEAD_IN = re.compile(
+    r"(?:\b(?:have|get|with|from|consider|compute|is|that|so|then|now|thus|hence|therefore),?|:)\Z",
+    re.IGNORECASE,
+)
 # A name that the writer coins for the start, as in `C_Z = Z'Z/n`.
 _LABEL = re.compile(r" *(\\?[A-Za-zΣ]{1,12} {0,9}_ {0,9}(?:[Zz]|\{[Zz]\})|C|[Cc]ov(?:ariance|Z)?) *(?=:?=)")
 _LINE_END = re.compile(r"\n|\\\\")
@@ -70,8 +74,11 @@ def _without_opening_words(line: str, vocabulary: Vocabulary) -> str:
         if not end and (REASON.match(word[1]) or _OPERATOR_NEXT.match(line, word.end(1))):
             return line
         end = word.end()
-    if end and "=" not in line and sum(_is_english(each, vocabulary) for each in _WORD.findall(line)) >= 2:
-        end = len(line)
+    if end and "=" not in line:
+        # "We have Z'Z/n" starts a chain, but "Now substitute Z" only mentions a symbol.
+        more_words = any(_is_english(each, vocabulary) for each in _WORD.findall(line, end))
+        if more_words or not _LEAD_IN.search(line, 0, end):
+            end = len(line)
     return blank(line, 0, end)
 
 

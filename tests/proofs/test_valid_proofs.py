@@ -74,6 +74,7 @@ ROUTES = {
         Since S = X'X/n, {A} = {B}.
         Using S Q = Q L and Q'Q = I we get {B} = {C} = I, as required.
         Therefore Z'Z/n = I.""",
+    "prose between the lines": f"We have Z'Z/n\nNow substitute Z\n= {A}\nRegroup X'X\n= {B}\n= I\nDone!",
     "side calculation": f"Q'SQ = Q'QL = L\nZ'Z/n = {A} = {B} = {C} = I",
     "numbered": f"1. Z'Z/n = {A}     (1)\n2. = {B}     (2)\nStep 3: = I",
     "covariance": f"Cov(Z) = Z'Z/n = {A} = {B} = I",

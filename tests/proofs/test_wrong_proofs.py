@@ -182,7 +182,7 @@ def test_a_projectors_rank_is_not_a_small_number():
         "(((((S^16)^16)^16)^16)^16)",
         "S " * 4_000,
         "+".join(f"inv(S + {i} I)" for i in range(1, 500)),
-        " = ".join(f"inv(S^2 + {i} I)" for i in range(1, 80)),
+        " = ".join(f"(X X' + {i} I)^16" for i in range(1, 80)),
         r"\text{" * 1_500,
         " " * 9_990 + "?",
     ],
