@@ -1,8 +1,11 @@
 """Stored files: written whole or not at all, and carrying a format version."""
 
+import io
 import json
 import os
 import secrets
+import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +47,20 @@ def read_record(path: Path) -> dict[str, Any]:
     if version > FORMAT:
         raise InputError(f"{path} has format {version}, from a newer pcagrade. Upgrade pcagrade.")
     return dict(fields)
+
+
+def zipped(members: Mapping[str, str | bytes], *, onto: bytes = b"") -> bytes:
+    """A zip whose bytes depend on its members alone. A member that starts with #! is executable."""
+    buffer = io.BytesIO(onto)
+    with zipfile.ZipFile(buffer, "a") as archive:
+        for name, content in members.items():
+            data = content.encode() if isinstance(content, str) else content
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def append_text(path: Path, text: str) -> None:
+    with path.open("a", encoding="utf-8") as stream:
+        stream.write(text)

@@ -32,3 +32,10 @@ class Rng:
     """An argument that reaches the student's function as `np.random.default_rng(seed)`."""
 
     seed: int
+
+
+def printable(text: str) -> str:
+    """`text` with every control character spelt out, so that it cannot drive a terminal or break XML."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

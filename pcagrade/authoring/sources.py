@@ -1,0 +1,55 @@
+"""Answers as source code, for model submissions and simulated students."""
+
+import ast
+import inspect
+import re
+import textwrap
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+from pcagrade.authoring.solution import Formula
+from pcagrade.errors import AuthorError
+
+
+def assignment_source(name: str, value: Any) -> str:
+    if isinstance(value, str) and "\n" in value and '"""' not in value:
+        return f'{name} = r"""\n{value.strip()}\n"""'
+    return f"{name} = {value!r}"
+
+
+@cache
+def function_source(name: str, function: Formula) -> str:
+    """`function` under the given name, after the imports, constants and helpers that it uses."""
+    if not isinstance(function, FunctionType) or function.__name__ == "<lambda>" or function.__closure__:
+        raise AuthorError(f"Write the model and the mistakes for {name!r} as top-level `def` functions.")
+    pieces: dict[str, str] = {}
+    _gather(function, pieces)
+    source = "\n\n\n".join(sorted(pieces.values(), key=lambda piece: piece.startswith("def ")))
+    if name in pieces and name != function.__name__:
+        # A mistake may be written in terms of the model, which then needs another name.
+        source = re.sub(rf"\b{name}\b", f"{name}_draft", source)
+    return re.sub(rf"\b{function.__name__}\b(?=\()", name, source)
+
+
+def _gather(function: FunctionType, pieces: dict[str, str]) -> None:
+    source = textwrap.dedent(inspect.getsource(function)).rstrip()
+    pieces[function.__name__] = ""
+    used = sorted({node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)})
+    for name in used:
+        if name in pieces or name not in function.__globals__:
+            continue
+        value = function.__globals__[name]
+        home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
+        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
+            _gather(value, pieces)
+        elif isinstance(value, int | float | str | tuple):
+            pieces[name] = f"{name} = {value!r}"
+        elif home is None or home.startswith("pcagrade"):
+            raise AuthorError(f"{function.__name__} uses {name!r}, which a student's code could not import.")
+        elif inspect.ismodule(value):
+            pieces[name] = f"import {home}" + f" as {name}" * (home != name)
+        else:
+            pieces[name] = f"from {home} import {value.__name__}" + f" as {name}" * (value.__name__ != name)
+    del pieces[function.__name__]
+    pieces[function.__name__] = source
