@@ -1,0 +1,185 @@
+"""When PCA helps a classifier, and when it throws the label away."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import (
+    Choice,
+    Exercise,
+    Flaw,
+    Function,
+    Integer,
+    Number,
+    Plot,
+    Record,
+    Statements,
+    Trial,
+    WrongForm,
+    as_array,
+    as_items,
+    draw_statements,
+    series,
+)
+from pcagrade.exercises.common import LIBRARY_PCA
+from pcagrade.maths import classify, pca, sampling
+from pcagrade.maths.arrays import Array, to_binary_places
+from pcagrade.maths.compare import direction_gap
+
+ROWS = 1500
+ACCURACY_TOLERANCE = 0.02
+GOOD_ACCURACY, POOR_ACCURACY = 0.85, 0.65
+KEPT_VARIANCE = 0.95
+
+# Both datasets share this spectrum, so a scree plot cannot tell them apart. The last ten variances are
+# far enough apart to keep their order in a sample, and any of them may carry the label.
+_VARIANCES = np.r_[20.0, np.geomspace(8, 0.7, 39), 0.4 * 0.7 ** np.arange(10)]
+
+
+def _dataset(rng: RandomState, signal: int) -> Record:
+    d = len(_VARIANCES)
+    y = np.r_[sampling.labels(rng, ROWS), sampling.labels(rng, ROWS)]
+    scores = sampling.labelled_scores(rng, y, _VARIANCES, signal, shift=rng.uniform(1.3, 2.2))
+    rotation = to_binary_places(sampling.orthonormal(rng, d, d), 16)
+    X = to_binary_places(scores, 10) @ rotation.T + rng.randint(-5, 6, d)
+    return Record(X_train=X[:ROWS], y_train=y[:ROWS], X_test=X[ROWS:], y_test=y[ROWS:])
+
+
+def _claims(name: str, kept: int) -> dict[str, str]:
+    return {
+        "threshold": "Keeping 95% of the variance guarantees that little of the accuracy is lost.",
+        "labels": "PCA would find the same components if the labels were shuffled.",
+        "validation": (
+            "Held-out accuracy is a sounder way to choose $k$ for a classifier than a variance share."
+        ),
+        "both-splits": (
+            "Since PCA uses no labels, a test score stays honest if PCA is fitted on the test rows too."
+        ),
+        "alignment": "Reduction is safe for a task when the directions that predict it are among those kept.",
+        "small-share": "A component with under 1% of the variance cannot be the best predictor.",
+        "fisher": "Fisher's direction can find a class signal wherever it lies in the spectrum.",
+        "more-rows": "With enough rows, a low-variance class signal moves up to the first component.",
+        "own-data": f"On your dataset {name}, the top {kept} components give a test accuracy above 0.8.",
+        "all-kept": (
+            "Keeping every component only shifts and rotates the data, so a linear classifier loses nothing."
+        ),
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    name, kept = "AB"[rng.randint(2)], rng.randint(2, 21)
+    claims = draw_statements(rng, _claims(name, kept))
+    first, second = rng.permutation([0, rng.randint(40, 50)])
+    return Record(A=_dataset(rng, first), B=_dataset(rng, second), asked_about=name, signal_claims=claims)
+
+
+def _held_out_accuracies(trial: Trial) -> tuple[float, float]:
+    """Balanced accuracy on a held-out half: with every feature, then with the components asked about."""
+    kind, n, d, _ = trial.args
+    features, labels = as_items(trial.got, "X", "y")
+    X, y = as_array(features, (n, d), "`X`"), as_array(labels, (n,), "`y`")
+    if not ((y == 0) | (y == 1)).all():
+        raise WrongForm("Every label has to be 0 or 1.")
+    if not 0.25 <= y.mean() <= 0.75:
+        raise Flaw("Each class has to hold at least a quarter of the rows.")
+    train, test = np.array_split(RandomState(0).permutation(n), 2)
+    if len(set(y[train])) < 2 or len(set(y[test])) < 2:
+        raise Flaw("The rows are ordered so that one half holds a single class.")
+    fitted = pca.fit(X[train])
+    if not fitted.variances[0] > 0:
+        raise Flaw("All the rows of `X` are the same.")
+    scores = fitted.scores(X) / np.sqrt(fitted.variances[0])
+
+    def accuracy(k: int) -> float:
+        along = scores[:, :k] @ classify.fisher_direction(scores[train, :k], y[train])
+        predicted = classify.predict_nearest_mean(along[train], y[train], along[test])
+        return classify.balanced_accuracy(predicted, y[test])
+
+    return accuracy(d), accuracy(1 if kind == "high" else pca.choose_k(fitted.variances, KEPT_VARIANCE))
+
+
+def judge_dataset(trial: Trial) -> None:
+    overall, reduced = _held_out_accuracies(trial)
+    if overall < GOOD_ACCURACY:
+        raise Flaw(f"Fisher's direction scores {overall:.2f}; it has to reach {GOOD_ACCURACY}.")
+    if trial.args[0] == "high" and reduced < GOOD_ACCURACY:
+        raise Flaw(f"The first component alone scores {reduced:.2f}; it has to reach {GOOD_ACCURACY}.")
+    if trial.args[0] == "low" and reduced > POOR_ACCURACY:
+        raise Flaw(
+            f"The components that hold 95% of the variance score {reduced:.2f}; "
+            f"they may score at most {POOR_ACCURACY}."
+        )
+
+
+def dataset_behaviour(trial: Trial) -> Array:
+    overall, reduced = _held_out_accuracies(trial)
+    return np.array([overall >= GOOD_ACCURACY, overall >= GOOD_ACCURACY and reduced > POOR_ACCURACY])
+
+
+def _curve(trial: Trial) -> Array:
+    curve = as_array(trial.got, trial.expected.shape)
+    return curve / 100 if curve.min() > 1 else curve
+
+
+def judge_curve(trial: Trial) -> None:
+    off = np.abs(_curve(trial) - trial.expected) > ACCURACY_TOLERANCE + 1e-9
+    if off.any():
+        raise Flaw(f"The accuracy at k = {off.argmax() + 1} is off by more than {ACCURACY_TOLERANCE}.")
+
+
+def curve_plot(trial: Trial) -> Plot:
+    lines = (series("yours", "line", _curve(trial)), series("expected", "dashed", trial.expected))
+    return Plot("Your curve on a public case", "components kept", "test accuracy", lines)
+
+
+def judge_direction(trial: Trial) -> None:
+    X, y = trial.args
+    direction = as_array(trial.got, trial.expected.shape)
+    if direction_gap(direction, trial.expected) <= 0.01:
+        return
+    # Textbooks also add the two class covariances, which weights unequal classes differently.
+    for ddof in (0, 1):
+        spread = np.cov(X[y == 0].T, ddof=ddof) + np.cov(X[y == 1].T, ddof=ddof)
+        if direction_gap(direction, np.linalg.solve(spread, classify.class_gap(X, y))) <= 0.01:
+            return
+    raise Flaw(
+        "Another direction separates the class means better, relative to the spread within the classes."
+    )
+
+
+def direction_behaviour(trial: Trial) -> Array:
+    direction = as_array(trial.got, trial.expected.shape)
+    return np.asarray(direction / direction[np.abs(direction).argmax()])
+
+
+_PLOT_STARTER = """\
+# Plot test accuracy against k for both datasets (no marks, but the next questions need it).
+# A, B = work.given.signal.A, work.given.signal.B
+# curve_A = accuracy_curve(A.X_train, A.y_train, A.X_test, A.y_test)"""
+
+exercise = Exercise(
+    "High- and low-variance signal",
+    generate,
+    [
+        Function(
+            "make_dataset", "kind, n, d, rng", judge_dataset, behaviour=dataset_behaviour, equal_kinds=True
+        ),
+        Function(
+            "accuracy_curve",
+            "X_train, y_train, X_test, y_test",
+            judge_curve,
+            behaviour=_curve,
+            behaviour_tolerance=0.025,
+            may_call=("fit_pca",),
+            plot=curve_plot,
+            then=_PLOT_STARTER,
+        ),
+        Function(
+            "lda_direction", "X, y", judge_direction, behaviour=direction_behaviour, forbidden=LIBRARY_PCA
+        ),
+        Choice("low_variance_dataset", ("A", "B")),
+        Integer("signal_component"),
+        Number("accuracy_at_95", share=True, within=ACCURACY_TOLERANCE),
+        Number("lda_accuracy", share=True, within=ACCURACY_TOLERANCE),
+        Statements("signal_claims"),
+    ],
+)

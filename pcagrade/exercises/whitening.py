@@ -1,0 +1,138 @@
+"""Whitening: do it, prove it, and see what it costs."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import (
+    Exercise,
+    Flaw,
+    Function,
+    Number,
+    Plot,
+    Proof,
+    Record,
+    Statements,
+    Trial,
+    as_array,
+    draw_statements,
+    series,
+)
+from pcagrade.exercises.common import LIBRARY_PCA
+from pcagrade.maths.arrays import Array, to_figures
+from pcagrade.maths.sampling import log_uniform
+from pcagrade.proofs.theorems import OWN_WHITENING_FAMILIES, WHITENING, own_whitening
+
+TOLERANCE = 1e-3
+
+
+def _scores(trial: Trial, ddof: int) -> Array:
+    """The returned scores, rescaled to the divisor n."""
+    n = len(trial.expected)
+    return np.asarray(as_array(trial.got, trial.expected.shape) * np.sqrt(n / (n - ddof)))
+
+
+def judge_whiten(trial: Trial, ddof: int) -> None:
+    scores, right = _scores(trial, ddof), trial.expected
+    n, k = right.shape
+    size = np.abs(scores).max(axis=0)
+    if not size.all():
+        raise Flaw("A column of the scores is all zeros.")
+    if (np.abs(scores.mean(axis=0)) > TOLERANCE * size).any():
+        raise Flaw("The scores do not have mean zero.")
+    # Any rotation of the right scores is as white as they are, so only the span is compared.
+    mixing = right.T @ scores / n
+    if (np.abs(scores - right @ mixing) > 5 * TOLERANCE * size).any():
+        raise Flaw(f"The scores are not combinations of the data's top {k} component(s).")
+    if np.abs(scores.T @ scores / n - np.eye(k)).max() > TOLERANCE:
+        spans = bool(np.linalg.matrix_rank(mixing / size, TOLERANCE) == k)
+        raise Flaw("The covariance of the scores is not the identity.", credit=0.25 * spans)
+
+
+def whiten_behaviour(trial: Trial, ddof: int) -> Array:
+    """Inner products of the first rows, which no rotation of the scores changes."""
+    first = _scores(trial, ddof)[:3]
+    return np.asarray(first @ first.T)
+
+
+def whitened_cloud(trial: Trial) -> Plot:
+    scores = as_array(trial.got, trial.expected.shape)
+    turn = np.linspace(0, 2 * np.pi, 49)
+    return Plot(
+        "Your first two scores on a public case",
+        "score 1",
+        "score 2",
+        (
+            series("your scores", "points", scores[:, 1], scores[:, 0]),
+            series("2 standard deviations, if white", "dashed", 2 * np.sin(turn), 2 * np.cos(turn)),
+        ),
+        equal_axes=True,
+    )
+
+
+def _claims(floor: float, factor: int, kept: int) -> dict[str, str]:
+    return {
+        "rotation": (
+            "Multiplying whitened scores by an orthogonal matrix leaves their covariance the identity."
+        ),
+        "independence": "The coordinates of whitened data are statistically independent, whatever the data.",
+        "all-kept": "With all components kept, distance between whitened points is Mahalanobis distance.",
+        "some-kept": (
+            f"With only your top {kept} components kept, distance between whitened points is always their "
+            "Mahalanobis distance in the original space."
+        ),
+        "conditioning": "The covariance of whitened data has condition number 1.",
+        "shares": "After whitening, the first component still has more variance than the second.",
+        "per-feature": "Dividing each centred feature by its standard deviation always whitens the data.",
+        "floor-half": (
+            f"Dividing by $\\sqrt{{\\lambda + {floor:g}}}$ instead of $\\sqrt{{\\lambda}}$ leaves "
+            "your weakest "
+            "direction with variance below 0.5."
+        ),
+        "floor-exact": (
+            f"Dividing by $\\sqrt{{\\lambda + {floor:g}}}$ still gives exactly identity covariance."
+        ),
+        "kept-gain": (
+            f"Whitening only your top {kept} components stretches the last of them more than {factor} times "
+            "as much as the first."
+        ),
+        "weak-noise": "Whitening can raise a direction that holds only noise to the size of the signal.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    d = rng.randint(6, 9)
+    steps = np.cumsum(np.r_[0, rng.uniform(0.5, 1.5, d - 1)])
+    eigenvalues = to_figures(log_uniform(rng, 3, 90) / log_uniform(rng, 40, 40000) ** (steps / steps[-1]), 3)
+    floor = float(to_figures(eigenvalues[-1] * rng.choice([0.2, 5.0]), 1))
+    factor, kept = rng.randint(2, 7), rng.randint(3, 5)
+    return Record(
+        eigenvalues=rng.permutation(eigenvalues),
+        family=OWN_WHITENING_FAMILIES[rng.randint(len(OWN_WHITENING_FAMILIES))],
+        scale=rng.randint(2, 10),
+        floor=floor,
+        factor=factor,
+        kept=kept,
+        whitening_claims=draw_statements(rng, _claims(floor, factor, kept)),
+    )
+
+
+exercise = Exercise(
+    "Whitening",
+    generate,
+    [
+        Function(
+            "whiten",
+            "X, k",
+            judge_whiten,
+            conventions={"ddof": (0, 1)},
+            behaviour=whiten_behaviour,
+            forbidden=LIBRARY_PCA,
+            may_call=("fit_pca",),
+            plot=whitened_cloud,
+        ),
+        Proof("whitening_proof", WHITENING),
+        Proof("own_whitening_proof", lambda given: own_whitening(given.family, given.scale)),
+        Number("noise_gain"),
+        Statements("whitening_claims"),
+    ],
+)

@@ -1,0 +1,216 @@
+"""Model answers, keys and known mistakes for `whitening`."""
+
+import numpy as np
+
+from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
+from pcagrade.exercises import common, shapes
+from pcagrade.maths import pca, sampling
+from pcagrade.proofs.theorems import own_whitening
+
+DIVIDES_BY_VARIANCE = Misconception(
+    "divides-by-variance",
+    "Scores are scaled by the variance instead of the standard deviation",
+    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
+    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
+)
+NOT_RESCALED = Misconception(
+    "not-rescaled",
+    "The scores are decorrelated but not rescaled",
+    "Your columns are uncorrelated, but each still has its own variance.",
+    "Rotating makes the covariance diagonal; only rescaling makes it the identity.",
+)
+INVERTED = Misconception(
+    "scaling-inverted",
+    "The scaling is upside down",
+    "Whitening evens out the spread. Which directions have to be stretched for that?",
+    "Weak directions are stretched most, by 1/√λ.",
+)
+PER_FEATURE = Misconception(
+    "standardising-for-whitening",
+    "Standardising is taken for whitening",
+    "Unit variances fix the diagonal of the covariance. What about the rest of it?",
+    "Show a standardised but still tilted cloud.",
+)
+ABSOLUTE_GAIN = Misconception(
+    "absolute-gain",
+    "The stretch of the weakest direction is not compared with the strongest",
+    "Whitening rescales the strongest direction too, and the question asks for a comparison.",
+    "Relative gain is a ratio of two stretch factors.",
+)
+UNCORRELATED_IS_INDEPENDENT = Misconception(
+    "uncorrelated-is-independent",
+    "Uncorrelated is taken to mean independent",
+    "A covariance sees only linear relations. Think of points on a circle.",
+    "Whiten a ring: the covariance is the identity, yet each coordinate constrains the other.",
+)
+TRUNCATED_MAHALANOBIS = Misconception(
+    "truncated-mahalanobis",
+    "Whitened distance is taken for Mahalanobis distance after components are dropped",
+    "Think of two points that differ only along a component that was dropped.",
+    "The two distances agree only at k = d.",
+)
+
+
+def whiten(X: np.ndarray, k: int) -> np.ndarray:
+    centred = X - X.mean(axis=0)
+    _, sigma, Vt = np.linalg.svd(centred, full_matrices=False)
+    variances = sigma[:k] ** 2 / len(X)
+    return np.asarray(centred @ Vt[:k].T / np.sqrt(variances))
+
+
+def _scores(X: np.ndarray, k: int) -> np.ndarray:
+    U, sigma, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    return np.asarray(U[:, :k] * sigma[:k])
+
+
+def _over_variance(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) / _scores(X, k).var(axis=0))
+
+
+def _over_unbiased_variance(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) / _scores(X, k).var(axis=0, ddof=1))
+
+
+def _times_deviation(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) * _scores(X, k).std(axis=0))
+
+
+def _times_unbiased_deviation(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) * _scores(X, k).std(axis=0, ddof=1))
+
+
+def _over_sigma(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(whiten(X, k) / np.sqrt(len(X)))
+
+
+def _over_root_sigma(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) / np.sqrt(np.linalg.norm(_scores(X, k), axis=0)))
+
+
+def _uncentred_fit(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(np.linalg.svd(X, full_matrices=False)[0][:, :k] * np.sqrt(len(X)))
+
+
+def _uncentred_rows(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
+    return np.asarray(X @ vectors[:, -k:] / np.sqrt(values[-k:]))
+
+
+def _weakest(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
+    return np.asarray((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[:k]))
+
+
+def _unsorted(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eig(np.cov(X.T, ddof=0))
+    return np.asarray(((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[:k])).real)
+
+
+def _per_feature(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(((X - X.mean(axis=0)) / X.std(axis=0))[:, :k])
+
+
+def _standardised_first(X: np.ndarray, k: int) -> np.ndarray:
+    return whiten(X / X.std(axis=0), k)
+
+
+def _cloud(draw: Draw) -> tuple[np.ndarray, int]:
+    """Enough rows for the feedback's picture to look like a cloud."""
+    d = draw.integer(3, 8)
+    variances = sampling.separated_spectrum(draw.rng, d, smallest=1.5)
+    return np.round(sampling.data_with_spectrum(draw.rng, draw.integer(50, 80), d, variances), 2), d - 1
+
+
+def _chain(*steps: str) -> str:
+    return "\n= ".join(["Z.T @ Z / n", *steps])
+
+
+def _covariance_steps(left: str, right: str) -> list[str]:
+    centres = ("Q.T @ (X.T @ X / n) @ Q", "Q.T @ S @ Q", "Q.T @ Q @ L", "L")
+    return [f"{left} @ {centre} @ {right}" for centre in centres]
+
+
+def _own_proof(given: Record) -> str:
+    goal = own_whitening(given.family, given.scale).goal
+    if given.family == "floored":
+        root = f"(L + {given.scale} * I)**-0.5"
+        return _chain(*_covariance_steps(root, root), goal)
+    before, after = {"zca": ("Q", "Q.T"), "rotated": ("R.T", "R"), "rescaled": ("G", "G")}[given.family]
+    left = f"{given.scale**2} * {before}"
+    return _chain(*_covariance_steps(f"{left} @ L**-0.5", f"L**-0.5 @ {after}"), f"{left} @ {after}", goal)
+
+
+def _ratio(given: Record, kept: int | None = None) -> float:
+    variances = pca.descending(given.eigenvalues)[:kept]
+    return float(variances[0] / variances[-1])
+
+
+solution = Solution(
+    {
+        "whiten": Model(
+            whiten,
+            shapes.KINDS | {"ordinary data": _cloud},
+            quota=2,
+            mistakes={
+                DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance],
+                NOT_RESCALED: _scores,
+                INVERTED: [_times_deviation, _times_unbiased_deviation],
+                common.NO_DIVISOR: _over_sigma,
+                common.SIGMA_FOR_LAMBDA: _over_root_sigma,
+                common.NOT_CENTRED: [_uncentred_fit, _uncentred_rows],
+                common.SMALLEST_FIRST: _weakest,
+                common.UNSORTED: _unsorted,
+                PER_FEATURE: _per_feature,
+                common.STANDARDISED: _standardised_first,
+            },
+        ),
+        "whitening_proof": Key(lambda g: _chain(*_covariance_steps("L**-0.5", "L**-0.5"), "I")),
+        "own_whitening_proof": Key(_own_proof),
+        "noise_gain": Key(
+            lambda g: np.sqrt(_ratio(g)),
+            mistakes={
+                DIVIDES_BY_VARIANCE: _ratio,
+                INVERTED: lambda g: 1 / np.sqrt(_ratio(g)),
+                ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.eigenvalues.min()),
+                common.UNSORTED: lambda g: np.sqrt(g.eigenvalues[0] / g.eigenvalues[-1]),
+            },
+        ),
+        "whitening_claims": Truths(
+            {
+                "rotation": True,
+                "independence": False,
+                "all-kept": True,
+                "some-kept": False,
+                "conditioning": True,
+                "shares": False,
+                "per-feature": False,
+                "floor-half": lambda g: g.eigenvalues.min() < g.floor,
+                "floor-exact": False,
+                "kept-gain": lambda g: np.sqrt(_ratio(g, g.kept)) > g.factor,
+                "weak-noise": True,
+            },
+            mistakes={
+                "independence": UNCORRELATED_IS_INDEPENDENT,
+                "some-kept": TRUNCATED_MAHALANOBIS,
+                "per-feature": PER_FEATURE,
+            },
+            why={
+                "rotation": "$R^\\top I R = I$.",
+                "independence": "A whitened ring has uncorrelated coordinates that depend on each other.",
+                "all-kept": "With every component, $Q \\Lambda^{-1} Q^\\top = S^{-1}$.",
+                "some-kept": "Differences along the dropped components no longer count.",
+                "conditioning": "Every eigenvalue of the identity is 1.",
+                "shares": "Every component has variance 1.",
+                "per-feature": "That leaves the correlations between features as they were.",
+                "floor-half": (
+                    "The variance becomes $\\lambda / (\\lambda + \\epsilon)$: compare $\\lambda$ "
+                    "with $\\epsilon$."
+                ),
+                "floor-exact": "Each variance becomes $\\lambda / (\\lambda + \\epsilon) < 1$.",
+                "kept-gain": "The ratio of the stretches is $\\sqrt{\\lambda_1 / \\lambda_k}$.",
+                "weak-noise": "Every direction ends at variance 1, whatever it held.",
+            },
+        ),
+    },
+    fair=lambda g: abs(np.log(np.sqrt(_ratio(g, g.kept)) / g.factor)) > 0.1,
+)
