@@ -1,0 +1,116 @@
+"""The values that a submission writes out, read from its text without running it.
+
+Arithmetic on written numbers counts, as in `65 / 100` or `np.array([3, 4]) / 5`. Anything that could
+adapt to another student's variant does not.
+"""
+
+import ast
+import operator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from pcagrade.sandbox import split_statements
+
+_MAX_CHARACTERS = 2000
+_CONSTANTS = {"pi": np.pi, "e": np.e}
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(("array", "asarray", "float", "float64"), lambda value: value),
+    "Fraction": lambda top, bottom=1.0: top / bottom,
+    "round": lambda value, places=0: np.round(value, int(places)),
+    "int": np.trunc,
+    "sqrt": np.sqrt,
+    "cos": np.cos,
+    "sin": np.sin,
+    "radians": np.radians,
+}
+
+
+def typed_values(sources: Iterable[str]) -> dict[str, Any]:
+    """Each top-level name whose last assignment writes its value out, with that value."""
+    values: dict[str, Any] = {}
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        for statement in _statements(sources):
+            written = _written_by(statement, values)
+            if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                for node in ast.walk(statement):
+                    if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+                        values.pop(node.id, None)
+            values.update(written)
+    return values
+
+
+def _statements(sources: Iterable[str]) -> Iterator[ast.stmt]:
+    for source in sources:
+        for _, text in split_statements(source):
+            try:
+                yield from ast.parse(text).body
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                continue
+
+
+def _written_by(statement: ast.stmt, values: dict[str, Any]) -> dict[str, Any]:
+    match statement:
+        case ast.Assign(targets=targets, value=expression):
+            pass
+        case ast.AnnAssign(target=target, value=ast.expr() as expression):
+            targets = [target]
+        case _:
+            return {}
+    written: dict[str, Any] = {}
+    try:
+        if len(ast.unparse(expression)) > _MAX_CHARACTERS:
+            return {}
+        value = _evaluate(expression, values)
+        if len(repr(value)) > _MAX_CHARACTERS:
+            return {}
+        for assigned in targets:
+            pairs = (
+                zip(assigned.elts, value, strict=True)
+                if isinstance(assigned, ast.Tuple)
+                else [(assigned, value)]
+            )
+            written |= {name.id: item for name, item in pairs if isinstance(name, ast.Name)}
+    except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):
+        return {}
+    return written
+
+
+def _evaluate(node: ast.expr, values: dict[str, Any]) -> Any:
+    def calculate(function: Callable[..., Any], *operands: ast.expr) -> Any:
+        arrays = [np.asarray(_evaluate(operand, values), dtype=float) for operand in operands]
+        if any(array.ndim > 2 or array.size > 100 for array in arrays):
+            raise ValueError("too large to be typed")
+        return np.asarray(function(*arrays)).tolist()
+
+    match node:
+        case ast.Constant(value=value):
+            return value
+        case ast.List(elts=items) | ast.Set(elts=items):
+            return [_evaluate(item, values) for item in items]
+        case ast.Tuple(elts=items):
+            return tuple(_evaluate(item, values) for item in items)
+        case ast.Name(id=name) if name in values:
+            return values[name]
+        case ast.Name(id=name) | ast.Attribute(attr=name) if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        case ast.Attribute(value=matrix, attr="T"):
+            return calculate(np.transpose, matrix)
+        case ast.UnaryOp(op=op, operand=operand):
+            return calculate(_OPERATORS[type(op)], operand)
+        case ast.BinOp(left=left, op=op, right=right):
+            return calculate(_OPERATORS[type(op)], left, right)
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[first, *rest]):
+            return calculate(_FUNCTIONS[name], first, *rest)
+    raise ValueError("not written out")

@@ -1,0 +1,59 @@
+"""Marking a value: against the truth first, then by follow-through, then by known mistake."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pcagrade.authoring.exercise import Variant
+from pcagrade.authoring.keys import AnswerKey
+from pcagrade.authoring.solution import Key
+from pcagrade.authoring.values import Value
+from pcagrade.authoring.verdicts import Status, Verdict, correct
+from pcagrade.grading.paper import Paper
+
+# An earlier answer further from the truth than this factor, and not a known mistake, is not carried on.
+_PLAUSIBLE_FACTOR = 2.0
+
+
+def mark_value(paper: Paper, variant: Variant, part: Value, read: Mapping[str, Any]) -> Verdict:
+    """`read` holds every value answer that had the right form, this part's among them."""
+    key = paper.keys.get(part.id)
+    if key is None:
+        return Verdict(Status.UNCHECKED, "The form is fine. The value is not checked before grading.")
+    value = read[part.id]
+    verdict = part.judge(value, key.value, variant.stated)
+    if verdict.status in (Status.CORRECT, Status.UNREADABLE):
+        return verdict
+    if earlier := _followed_from(paper, variant, part, read):
+        return correct(f"This follows rightly from your {earlier}, so it costs nothing more.")
+    if code := _mistake_behind(part, value, key):
+        known = paper.misconceptions[code]
+        return replace(verdict, mistake=code, message=f"{known.title}.", hint=known.hint)
+    return verdict
+
+
+def _mistake_behind(part: Value, value: Any, key: AnswerKey) -> str | None:
+    codes = {code for code, mistaken in key.mistaken if part.matches(value, mistaken)}
+    return codes.pop() if len(codes) == 1 else None
+
+
+def _followed_from(paper: Paper, variant: Variant, part: Value, read: Mapping[str, Any]) -> str | None:
+    solution = paper.solutions.get(variant.exercise.name)
+    answer = solution and solution.answers[part.id]
+    if solution is None or not isinstance(answer, Key) or answer.follow is None:
+        return None
+    names = list(inspect.signature(answer.follow).parameters)[1:]
+    parts = {other.id: other for other in variant.exercise.parts if isinstance(other, Value)}
+    if not all(name in read and _plausible(parts[name], read[name], paper.keys[name]) for name in names):
+        return None
+    carried = answer.follow(solution.with_working(variant.given), *(read[name] for name in names))
+    return " and ".join(names) if carried is not None and part.matches(read[part.id], carried) else None
+
+
+def _plausible(part: Value, value: Any, key: AnswerKey) -> bool:
+    if part.matches(value, key.value) or _mistake_behind(part, value, key):
+        return True
+    if type(value) not in (int, float) or not key.value:
+        return False
+    return bool(1 / _PLAUSIBLE_FACTOR <= value / key.value <= _PLAUSIBLE_FACTOR)
