@@ -1,0 +1,111 @@
+"""An assignment: its exercises with the instructor's settings applied."""
+
+import inspect
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from pcagrade.authoring import Exercise, Function, Misconception, Solution
+from pcagrade.authoring.parts import Part
+from pcagrade.authoring.values import Value
+from pcagrade.course.library import Library, digest_of, private_path, public_path
+from pcagrade.course.prompts import Prompts
+from pcagrade.course.settings import AssignmentSettings, ExerciseSettings
+from pcagrade.errors import InputError
+
+_DDOFS = {"either": (0, 1), "n": (0,), "n-1": (1,)}
+# These name the first columns of grades.csv, and the handout's own variables.
+_RESERVED = ("id", "score", "max_score", "work", "np", "pcagrade")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    settings: AssignmentSettings
+    library: Library
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Loaded exercises hold lambdas, so another process loads its own.
+        return Assignment, (self.name, self.settings, self.library)
+
+    @cached_property
+    def exercises(self) -> dict[str, Exercise]:
+        exercises = [self._configured(chosen) for chosen in self.settings.exercises]
+        ids = [part.id for exercise in exercises for part in exercise.parts]
+        if repeated := [name for name, count in Counter([*ids, *_RESERVED]).items() if count > 1]:
+            raise self._error(f"the name {repeated[0]!r} is taken twice. List each exercise and part once")
+        return {exercise.name: exercise for exercise in exercises}
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        return {part.id: part for exercise in self.exercises.values() for part in exercise.parts}
+
+    @cached_property
+    def solutions(self) -> dict[str, Solution]:
+        solutions = {name: self.library.solution(name) for name in self.exercises}
+        for name, solution in solutions.items():
+            solution.check_fits(self.exercises[name])
+        return solutions
+
+    @cached_property
+    def answers(self) -> dict[str, Any]:
+        """Each part's Key, Truths or Model."""
+        return {
+            p.id: self.solutions[name].answers[p.id] for name, e in self.exercises.items() for p in e.parts
+        }
+
+    @cached_property
+    def misconceptions(self) -> dict[str, Misconception]:
+        return {code: known for s in self.solutions.values() for code, known in s.misconceptions().items()}
+
+    @cached_property
+    def prompts(self) -> Prompts:
+        return Prompts(self.library, self.settings.divisor)
+
+    @cached_property
+    def content_digest(self) -> str:
+        """Changes with whatever of the course's could change a variant, a key or a verdict."""
+        code = [
+            self.library.own.get(path(name))
+            for name in self.exercises
+            for path in (public_path, private_path)
+        ]
+        chosen = sorted((e.name, sorted(e.settings.items()), sorted(e.omit)) for e in self.settings.exercises)
+        return digest_of(sorted(filter(None, code)), chosen, self.settings.divisor)
+
+    @cached_property
+    def wording_digest(self) -> str:
+        templates = sorted(item for item in self.library.own.items() if item[0].endswith(".j2"))
+        return digest_of(self.settings.title, list(self.exercises), templates)
+
+    def _configured(self, chosen: ExerciseSettings) -> Exercise:
+        exercise = self.library.exercise(chosen.name)
+        ids = [part.id for part in exercise.parts]
+        values = [part.id for part in exercise.parts if isinstance(part, Value)]
+        options = list(inspect.signature(exercise.generate).parameters)[1:]
+        for setting, known in (("points", ids), ("omit", ids), ("typed", values), ("settings", options)):
+            if unknown := [name for name in getattr(chosen, setting) if name not in known]:
+                allowed = f"Use one of: {', '.join(known)}" if known else "Remove it"
+                raise self._error(
+                    f"exercise {chosen.name!r}: {setting} cannot name {unknown[0]!r}. {allowed}"
+                )
+        parts = [self._configured_part(part, chosen) for part in exercise.parts if part.id not in chosen.omit]
+        return replace(exercise, parts=parts, settings=chosen.settings)
+
+    def _configured_part(self, part: Part, chosen: ExerciseSettings) -> Part:
+        part = replace(part, points=float(chosen.points.get(part.id, part.points)))
+        if isinstance(part, Value):
+            return replace(part, typed=chosen.typed.get(part.id, part.typed))
+        if isinstance(part, Function) and "ddof" in part.conventions:
+            return replace(part, conventions={**part.conventions, "ddof": _DDOFS[self.settings.divisor]})
+        return part
+
+    def _error(self, problem: str) -> InputError:
+        return InputError(f"assignments/{self.name}.toml: {problem}.")
+
+
+def single_exercise(name: str, library: Library) -> Assignment:
+    """An assignment of one exercise with its default settings, as practice uses."""
+    settings = AssignmentSettings(title=name, exercises=(ExerciseSettings(name=name),))
+    return Assignment("practice", settings, library)

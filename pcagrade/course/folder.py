@@ -1,0 +1,139 @@
+"""A course folder: where things are kept, and making a new one."""
+
+import hmac
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.library import Library, bundled_files, files_under
+from pcagrade.course.settings import AssignmentSettings, CourseSettings, read_settings, read_text
+from pcagrade.errors import InputError
+from pcagrade.files import write_whole
+
+SECRET_FILE = "secret.key"
+_OWN_FOLDERS = ("exercises", "solutions", "assignments/prompts")
+
+_COURSE_TOML = """\
+# The roster column that holds each student's id. The first release records it if you do not.
+# id_column = "id"
+
+# Where you put the files of handouts/ on the web, so that a notebook on Colab can fetch them.
+# The kit of `pca` is then expected at ADDRESS/pca/pca.kit.
+# handout_url = "https://example.edu/handouts"
+"""
+
+
+@dataclass(frozen=True)
+class Secret:
+    key: bytes
+
+    def seed(self, *purpose: object) -> int:
+        """A seed that depends on nothing but the secret and its purpose."""
+        return int.from_bytes(hmac.digest(self.key, ascii(purpose).encode(), "sha256")[:8])
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    def __post_init__(self) -> None:
+        if not self._settings_file.is_file():
+            raise InputError(
+                f"{self.root.resolve()} has no course.toml. Go to the course folder, give --course, "
+                "or make one with `pcagrade init`."
+            )
+
+    @property
+    def _settings_file(self) -> Path:
+        return self.root / "course.toml"
+
+    @cached_property
+    def settings(self) -> CourseSettings:
+        return read_settings(self._settings_file, CourseSettings)
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(
+            {
+                f"{folder}/{name}": read_text(path)
+                for folder in _OWN_FOLDERS
+                for name, path in files_under(self.root / folder).items()
+                if name.endswith((".py", ".j2")) and not any(step.startswith(".") for step in name.split("/"))
+            }
+        )
+
+    def assignment(self, name: str) -> Assignment:
+        names = sorted(path.stem for path in (self.root / "assignments").glob("*.toml"))
+        if name not in names:
+            raise InputError(f"There is no assignments/{name}.toml. This course has: {', '.join(names)}.")
+        if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name, re.ASCII):
+            raise InputError(f"Rename assignments/{name}.toml with only letters, digits, - and _.")
+        return Assignment(name, read_settings(self.assignment_file(name), AssignmentSettings), self.library)
+
+    def assignment_file(self, name: str) -> Path:
+        return self.root / "assignments" / f"{name}.toml"
+
+    def release_file(self, name: str) -> Path:
+        return self.root / "released" / f"{name}.json"
+
+    def released_names(self) -> list[str]:
+        return sorted(path.stem for path in (self.root / "released").glob("*.json"))
+
+    def handouts(self, name: str) -> Path:
+        return self.root / "handouts" / name
+
+    def results(self, name: str) -> Path:
+        return self.root / "results" / name
+
+    def secret(self) -> Secret:
+        path = self.root / SECRET_FILE
+        text = read_text(path).strip() if path.is_file() else ""
+        if len(text) < 32:
+            raise InputError(
+                f"{path} is missing or damaged. Restore it, or remove it and run `pcagrade init .` for a new "
+                "one; variants that are released already stay as they are."
+            )
+        return Secret(text.encode())
+
+    def record_id_column(self, column: str) -> None:
+        if self.settings.id_column is None:
+            import tomlkit
+
+            document = tomlkit.parse(read_text(self._settings_file))
+            document["id_column"] = column
+            write_whole(self._settings_file, tomlkit.dumps(document), durable=True)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Held by every command that changes the course. A second one waits for the first."""
+        from filelock import FileLock
+
+        with FileLock(self.root.resolve() / ".lock", is_singleton=True):
+            yield
+
+    def grading_files(self, name: str) -> dict[str, bytes]:
+        """A copy of what grading one assignment elsewhere needs, which leaves out the secret."""
+        paths = (self._settings_file, self.assignment_file(name), self.release_file(name))
+        files = {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
+        return files | {path: text.encode() for path, text in self.library.own.items()}
+
+
+def create_course(root: Path) -> Course:
+    """Adds whatever a course lacks, and overwrites nothing."""
+    ignore = root / ".gitignore"
+    ignored = read_text(ignore).splitlines() if ignore.is_file() else []
+    if missing := [name for name in (SECRET_FILE, ".lock", "__pycache__/") if name not in ignored]:
+        write_whole(ignore, "\n".join([*ignored, *missing, ""]))
+    if not (root / SECRET_FILE).exists():
+        write_whole(root / SECRET_FILE, secrets.token_hex(32) + "\n", durable=True, mode=0o600)
+    if not (root / "course.toml").exists():
+        for name, path in bundled_files("assignments").items():
+            if not name.endswith(".py") and not (root / "assignments" / name).exists():
+                write_whole(root / "assignments" / name, path.read_bytes())
+        write_whole(root / "course.toml", _COURSE_TOML)
+    return Course(root)

@@ -1,0 +1,171 @@
+"""Questions and worked solutions as Markdown, from their Jinja2 templates.
+
+A template is an introduction followed by a `## part_id` section for each part.
+"""
+
+import base64
+import re
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcagrade.authoring import (
+    Key,
+    Model,
+    Plot,
+    Proof,
+    Record,
+    Solution,
+    Statements,
+    Truths,
+    scree_plot,
+    series,
+)
+from pcagrade.authoring.exercise import Variant
+from pcagrade.authoring.keys import AnswerKey
+from pcagrade.authoring.parts import Part
+from pcagrade.authoring.sources import assignment_source, function_source
+from pcagrade.authoring.values import Value
+from pcagrade.course.library import Library, prompt_path, worked_path
+from pcagrade.errors import AuthorError
+
+# Templates that the parts of any exercise use.
+SHARED_PROMPTS = ("_proof",)
+
+_DIVISORS = {
+    "either": "Divide by $n$ or by $n - 1$, as long as a function always uses the same one.",
+    "n": "Divide by $n$.",
+    "n-1": "Divide by $n - 1$.",
+}
+
+
+@dataclass(frozen=True)
+class Sections:
+    introduction: str
+    parts: Mapping[str, str]
+
+
+def heading(part: Part) -> str:
+    return f"### `{part.id}` ({part.points:g} point{'' if part.points == 1 else 's'})"
+
+
+class Prompts:
+    def __init__(self, library: Library, divisor: str) -> None:
+        self._library = library
+        self._templates = jinja2.Environment(
+            loader=jinja2.FunctionLoader(self._source),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.filters |= {"numbers": _numbers, "matrix": _matrix}
+        self._templates.globals |= {"divisor": _DIVISORS[divisor], "picture": _picture, "np": np}
+        self._templates.globals |= {"Plot": Plot, "series": series, "scree_plot": scree_plot}
+
+    def question(self, variant: Variant) -> Sections:
+        path, given = prompt_path(variant.exercise.name), variant.stated
+        written = _split(self._render(path, given))
+        parts = {}
+        for part in variant.exercise.parts:
+            if part.id not in written.parts:
+                raise AuthorError(f"{path} has no section for {part.id!r}. Add a line `## {part.id}`.")
+            parts[part.id] = _paragraphs(written.parts[part.id], self._drawn(part, given), part.instruction)
+        return Sections(written.introduction, parts)
+
+    def worked(self, variant: Variant, solution: Solution, keys: Mapping[str, AnswerKey]) -> Sections:
+        """The explanation, if the exercise has one, and then the answer to each part."""
+        path, given = worked_path(variant.exercise.name), solution.with_working(variant.given)
+        written = Sections("", {})
+        if self._library.text(path) is not None:
+            every = {part_id: key.value for part_id, key in keys.items()}
+            omitted = {i: a for i, a in solution.answers.items() if i not in every and isinstance(a, Key)}
+            every |= {part_id: answer.formula(given) for part_id, answer in omitted.items()}
+            written = _split(self._render(path, {**given, "key": Record(every)}))
+        parts = {
+            part.id: _paragraphs(
+                written.parts.get(part.id, ""),
+                _verdicts_on_statements(part, solution, given),
+                f"```python\n{model_source(part, solution, variant, keys)}\n```" if part.starter else "",
+            )
+            for part in variant.exercise.parts
+        }
+        return Sections(written.introduction, parts)
+
+    def _drawn(self, part: Part, given: Record) -> str:
+        if isinstance(part, Statements):
+            return "\n".join(
+                f"- **({letter})** {statement.text}" for letter, statement in given[part.id].items()
+            )
+        if isinstance(part, Proof):
+            return self._render(prompt_path("_proof"), {"theorem": part.theorem_for(given)})
+        return ""
+
+    def _source(self, path: str) -> tuple[str, str, None] | None:
+        text = self._library.text(path)
+        return None if text is None else (text, path, None)
+
+    def _render(self, path: str, values: Mapping[str, Any]) -> str:
+        try:
+            return self._templates.get_template(path).render(values)
+        except jinja2.TemplateNotFound as error:
+            raise AuthorError(f"There is no {error.name}. Write that template.") from error
+        except Exception as error:
+            lines = [
+                frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path
+            ]
+            place = f"{path}, line {lines[-1]}" if lines else path
+            raise AuthorError(f"{place}: {getattr(error, 'message', error)}. Mend the template.") from error
+
+
+def model_source(part: Part, solution: Solution, variant: Variant, keys: Mapping[str, AnswerKey]) -> str:
+    """Code that answers `part` for full marks."""
+    answer = solution.answers[part.id]
+    if isinstance(answer, Model):
+        return function_source(part.name, answer.function)
+    if isinstance(part, Value):
+        return assignment_source(part.name, part.rounded(keys[part.id].value))
+    assert isinstance(answer, Key)
+    given = variant.stated if solution.working is None else solution.with_working(variant.given)
+    return assignment_source(part.name, answer.formula(given))
+
+
+def _verdicts_on_statements(part: Part, solution: Solution, given: Record) -> str:
+    truths = solution.answers[part.id]
+    if not isinstance(truths, Truths):
+        return ""
+    return "\n".join(
+        f"- **({letter})** {truths.holds(statement.id, given)}. {truths.why.get(statement.id, '')}"
+        for letter, statement in given[part.id].items()
+    )
+
+
+def _split(text: str) -> Sections:
+    introduction, *rest = re.split(r"^## +`?([\w-]+)`? *$", text, flags=re.MULTILINE)
+    return Sections(introduction.strip(), dict(zip(rest[::2], rest[1::2], strict=True)))
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(text.strip() for text in texts if text.strip())
+
+
+def _numbers(values: ArrayLike, figures: int = 6, between: str = ", ") -> str:
+    """Without exponents, so that the same text serves in prose and in LaTeX."""
+    return between.join(
+        np.format_float_positional(value + 0.0, figures, fractional=False, trim="-")
+        for value in np.ravel(np.asarray(values, dtype=float))
+    )
+
+
+def _matrix(values: ArrayLike, figures: int = 6) -> str:
+    rows = r" \\ ".join(_numbers(row, figures, " & ") for row in np.asarray(values))
+    return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+
+
+def _picture(plot: Plot) -> str:
+    return f"![{plot.title}](data:image/svg+xml;base64,{base64.b64encode(plot.svg().encode()).decode()})"

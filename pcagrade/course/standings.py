@@ -1,0 +1,71 @@
+"""Where each student on the roster stands, and the class as a table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pcagrade.course.lateness import Lateness, assess
+from pcagrade.course.release import Release
+from pcagrade.course.roster import Student
+from pcagrade.course.tables import write_csv
+from pcagrade.grading.result import Result
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: Student
+    result: Result | None
+    lateness: Lateness
+
+    @property
+    def grade(self) -> float | None:
+        """None unless there is a finished mark, so that nothing else can be exported as a zero."""
+        return self.result.score if self.state == "graded" and self.result else None
+
+    @property
+    def state(self) -> str:
+        if self.lateness.excused:
+            return "excused"
+        if self.result is None:
+            return "nothing handed in"
+        if self.result.grader_failed:
+            return "grader error"
+        return "graded" if self.result.is_final else "needs a marker"
+
+
+def lateness_of(release: Release, student: Student, result: Result | None) -> Lateness:
+    policy = release.assignment.settings.late
+    if result is None:
+        return Lateness(excused=assess(policy, student, None, None).excused)
+    return assess(policy, student, result.handed_in, result.late_flag)
+
+
+def standings(release: Release, results: Mapping[str, Result]) -> list[Standing]:
+    return [
+        Standing(student, result, lateness_of(release, student, result))
+        for student in release.roster.students
+        for result in [results.get(student.id)]
+    ]
+
+
+def grades_csv(release: Release, class_: Sequence[Standing]) -> str:
+    parts = release.assignment.parts
+    most = round(sum(part.points for part in parts.values()), 2)
+    rows: list[Sequence[object]] = [
+        ("id", "score", "max_score", *parts, "name", "state", "days_late", "penalty")
+    ]
+    for standing in class_:
+        result, late = standing.result, standing.lateness
+        points = {part.id: part.points for part in result.parts if part.is_final} if result else {}
+        rows.append(
+            (
+                standing.student.id,
+                "" if standing.grade is None else standing.grade,
+                result.max_score if result else most,
+                *(points.get(part, "") for part in parts),
+                standing.student.name,
+                standing.state,
+                late.days,
+                late.penalty,
+            )
+        )
+    return write_csv(rows)
