@@ -1,0 +1,85 @@
+"""One student's job, as a grading process or a cluster's worker does it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pcagrade.course.release import Entry, Rubric
+from pcagrade.course.roster import Student
+from pcagrade.grading.grade import grade, unreadable_result
+from pcagrade.grading.result import ManualMark, Result
+from pcagrade.grading.submission import Submission
+from pcagrade.reports.feedback import feedback_page
+from pcagrade.sandbox import Worker
+
+
+@dataclass(frozen=True)
+class Job:
+    """`work` is a submission to run, the reason why there is none, or a result that needs only a new page.
+
+    `entry` is the variant to mark on. `stamp` holds the fields of the result that do not come from running.
+    """
+
+    student: Student
+    entry: Entry
+    work: Submission | str | Result
+    stamp: Mapping[str, Any]
+    marks: Mapping[str, ManualMark]
+
+    def finished(self, result: Result) -> Result:
+        parts = tuple(
+            part if part.manual == (mark := self.marks.get(part.id)) else replace(part, manual=mark)
+            for part in result.parts
+        )
+        return replace(result, parts=parts, **self.stamp)
+
+
+@dataclass(frozen=True)
+class Marked:
+    """`work` is the code that was run, or None if nothing was read anew."""
+
+    result: Result
+    page: str
+    work: str | None
+
+
+@contextmanager
+def open_marker(
+    rubric: Rubric, confined: bool, private: tuple[Path, ...]
+) -> Iterator[Callable[[Job], Marked]]:
+    with ExitStack() as stack:
+
+        @cache
+        def worker() -> Worker:
+            return stack.enter_context(Worker(confined=confined, private=private))
+
+        def do(job: Job) -> Marked:
+            paper = rubric.paper(job.entry, job.student.id)
+            match job.work:
+                case Result():
+                    result, work = job.work, None
+                case str():
+                    result, work = unreadable_result(paper, job.work), job.work
+                case Submission():
+                    result = grade(paper, job.work, worker(), rubric.assignment.settings.limits)
+                    work = _listing(job.work)
+            result = job.finished(result)
+            return Marked(result, feedback_page(rubric.assignment, paper, result, job.student.name), work)
+
+        yield do
+
+
+def _listing(submission: Submission) -> str:
+    program = submission.program
+    cells = [
+        cell.source if program.script else f"# --- {cell.label} ---\n{cell.source}" for cell in program.cells
+    ]
+    helpers = [
+        f"# --- {name} ---\n{data.decode(errors='replace')}"
+        for name, data in program.files.items()
+        if name.endswith(".py")
+    ]
+    return "\n\n".join(text.rstrip() for text in [*cells, *helpers]) + "\n"

@@ -1,0 +1,56 @@
+"""The instructor's page on the whole class."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from pcagrade.authoring import Plot, series
+from pcagrade.course.release import Release
+from pcagrade.course.standings import Standing
+from pcagrade.reports.markup import template
+from pcagrade.reports.review import Concern
+from pcagrade.reports.statistics import MIN_GROUP, Marks, held_misconceptions
+
+
+def class_report(release: Release, class_: Sequence[Standing], concerns: Sequence[Concern]) -> str:
+    results = [standing.result for standing in class_ if standing.result]
+    # An unreadable file says nothing about how hard a part is.
+    attempted = [result for result in results if not result.unreadable]
+    marks = Marks(release, attempted)
+    scores = [result.score for result in results if not result.grader_failed]
+    most = sum(part.points for part in release.assignment.parts.values())
+    return template("report.html").render(
+        title=release.assignment.settings.title,
+        roster_size=len(class_),
+        handed_in={result.student for result in results},
+        attempted=len(attempted),
+        most=most,
+        quartiles=np.percentile(scores, [25, 50, 75]).round(1).tolist() if scores else None,
+        histogram=_histogram(scores, most) if scores and most else None,
+        parts=list(marks.part_figures()),
+        misconceptions=held_misconceptions(release, attempted),
+        hard_variants=marks.hard_variants(),
+        min_group=MIN_GROUP,
+        concerns=[(kind, list(group)) for kind, group in groupby(concerns, lambda concern: concern.kind)],
+        rows=[_row(standing) for standing in class_],
+    )
+
+
+def _histogram(scores: Sequence[float], most: float) -> Plot:
+    counts, edges = np.histogram(np.minimum(scores, most), bins=10, range=(0, most))
+    return Plot("Scores", "points", "students", (series("", "bars", counts, (edges[:-1] + edges[1:]) / 2),))
+
+
+def _row(standing: Standing) -> list[object]:
+    result = standing.result
+    mistakes = dict.fromkeys(filter(None, (part.verdict.mistake for part in result.parts))) if result else {}
+    return [
+        standing.student.id,
+        standing.student.name,
+        result.score if result and not result.grader_failed else None,
+        standing.state,
+        standing.lateness.days or None,
+        ", ".join(mistakes),
+        result is not None,
+    ]

@@ -1,0 +1,78 @@
+"""Markdown and LaTeX as HTML that needs no script, font or network."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import jinja2
+from markupsafe import Markup, escape
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+STATUS_WORDS = {
+    "correct": "Right",
+    "partial": "Partly right",
+    "wrong": "Wrong",
+    "missing": "No answer",
+    "unreadable": "Cannot be read",
+    "error": "Error",
+    "timeout": "Out of time",
+    "manual": "Waits for a marker",
+    "grader_error": "Not marked yet",
+    "unchecked": "Not checked",
+}
+
+
+@lru_cache(maxsize=4096)
+def mathml(latex: str, block: bool = False) -> Markup:
+    from latex2mathml.converter import convert
+
+    try:
+        return Markup(convert(latex, display="block" if block else "inline"))
+    except Exception:  # The converter has no common base for its errors.
+        return Markup("<code>%s</code>") % latex
+
+
+@cache
+def _markdown_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.use(dollarmath_plugin, renderer=lambda latex, options: mathml(latex, options["display_mode"]))
+    safe_link = parser.validateLink
+    parser.validateLink = lambda url: url.startswith("data:image/svg+xml;") or safe_link(url)  # type: ignore[method-assign]
+    return parser
+
+
+@lru_cache(maxsize=512)
+def markdown(text: str) -> Markup:
+    """For the instructor's text only."""
+    return Markup(_markdown_parser().render(text))
+
+
+def _prose(text: str) -> Markup:
+    """Any text, with nothing but `code spans` marked up."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+@cache
+def template(name: str) -> jinja2.Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pcagrade.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"markdown": markdown, "mathml": mathml, "prose": _prose}
+    environment.filters |= {"g": "{:g}".format, "svg": lambda plot: Markup(plot.svg())}
+    environment.globals["words"] = STATUS_WORDS
+    return environment

@@ -1,0 +1,143 @@
+"""What a class's marks say about the parts, the misconceptions and the variants."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pcagrade.authoring import Misconception
+from pcagrade.course.release import Release
+from pcagrade.grading.result import Result
+from pcagrade.maths.arrays import Array
+
+MIN_GROUP = 10
+_MIN_SHORTFALL = 0.15
+_FALSE_ALARMS = 0.01
+
+
+@dataclass(frozen=True)
+class PartFigures:
+    """`ease` is the mean share earned. `discrimination` is its correlation with the rest of the score."""
+
+    id: str
+    points: float
+    marked: int
+    ease: float | None
+    discrimination: float | None
+
+
+@dataclass(frozen=True)
+class HeldMisconception:
+    known: Misconception
+    students: int
+    parts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class HardVariants:
+    """Students who drew `feature` earned `shortfall` less of `part` than their other marks predict."""
+
+    part: str
+    feature: str
+    students: int
+    shortfall: float
+
+
+class Marks:
+    """The class's shares of each part, students by parts, with NaN where there is no mark."""
+
+    def __init__(self, release: Release, results: Sequence[Result]) -> None:
+        self.release, self.results = release, results
+        self.parts = list(release.assignment.parts.values())
+        column = {part.id: index for index, part in enumerate(self.parts)}
+        self.shares = np.full((len(results), len(self.parts)), np.nan)
+        for row, result in enumerate(results):
+            for part in result.parts:
+                if part.is_final and part.id in column:
+                    share = part.points / part.max_points if part.max_points else part.verdict.credit
+                    self.shares[row, column[part.id]] = share
+        self.points = np.nan_to_num(self.shares) * [part.points for part in self.parts]
+        self.totals = self.points.sum(axis=1)
+
+    def _column(self, index: int) -> tuple[Array, Array, Array]:
+        """Who has a mark for this part, their shares of it, and their points on all the others."""
+        marked = ~np.isnan(self.shares[:, index])
+        return marked, self.shares[marked, index], (self.totals - self.points[:, index])[marked]
+
+    def part_figures(self) -> Iterator[PartFigures]:
+        for index, part in enumerate(self.parts):
+            _, shares, rest = self._column(index)
+            varied = len(shares) > 2 and shares.std() > 1e-9 and rest.std() > 1e-9
+            yield PartFigures(
+                part.id,
+                part.points,
+                len(shares),
+                float(shares.mean()) if len(shares) else None,
+                float(np.corrcoef(shares, rest)[0, 1]) if varied else None,
+            )
+
+    def hard_variants(self) -> list[HardVariants]:
+        """No two variants are alike, so they are grouped by each setting or statement that several share."""
+        groups = {name: self._groups(name) for name in self.release.assignment.exercises}
+        exercise_of = {p.id: name for name, e in self.release.assignment.exercises.items() for p in e.parts}
+        tested = []
+        for index, part in enumerate(self.parts):
+            marked, shares, rest = self._column(index)
+            if len(shares) < 2 * MIN_GROUP:
+                continue
+            design = np.c_[np.ones(len(rest)), rest]
+            residuals = shares - design @ np.linalg.lstsq(design, shares, rcond=None)[0]
+            for feature, members in groups[exercise_of[part.id]].items():
+                inside, outside = residuals[members[marked]], residuals[~members[marked]]
+                if min(len(inside), len(outside)) >= MIN_GROUP:
+                    shortfall = float(outside.mean() - inside.mean())
+                    spread = max(inside.std(), residuals.std(), 1e-9) * math.sqrt(
+                        1 / len(inside) + 1 / len(outside)
+                    )
+                    chance = math.erfc(shortfall / spread / math.sqrt(2)) / 2
+                    tested.append((chance, HardVariants(part.id, feature, len(inside), shortfall)))
+        return [
+            found
+            for chance, found in tested
+            if chance * len(tested) < _FALSE_ALARMS and found.shortfall >= _MIN_SHORTFALL
+        ]
+
+    def _groups(self, exercise: str) -> dict[str, Array]:
+        rows = defaultdict(list)
+        for row, result in enumerate(self.results):
+            entry = self.release.entries[result.inputs.get("variant", result.student)]
+            for feature in _features(entry.variants[exercise]["stated"]):
+                rows[feature].append(row)
+        everyone = np.arange(len(self.results))
+        return {
+            feature: np.isin(everyone, found) for feature, found in rows.items() if len(found) >= MIN_GROUP
+        }
+
+
+def _features(stated: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, value in stated.items():
+        if isinstance(value, int | float | str):
+            yield f"{prefix}{name} = {value}"
+        elif isinstance(value, dict) and value.keys() == {"id", "text"}:
+            yield f"the statement {prefix}{value['id']}"
+        elif isinstance(value, dict) and "$" not in value:
+            yield from _features(value, f"{prefix}{name}.")
+
+
+def held_misconceptions(release: Release, results: Sequence[Result]) -> list[HeldMisconception]:
+    """Commonest first. A student counts once, however many parts show it."""
+    students: Counter[str] = Counter()
+    parts: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in results:
+        shown = [(part.verdict.mistake, part.id) for part in result.parts if part.verdict.mistake]
+        students.update({code: 1 for code, _ in shown})
+        for code, part_id in shown:
+            parts[code][part_id] = None
+    catalogue = release.assignment.misconceptions
+    return [
+        HeldMisconception(catalogue.get(code, Misconception(code, code, "")), count, tuple(parts[code]))
+        for code, count in students.most_common()
+    ]
