@@ -1,0 +1,37 @@
+# For a private repository only: the course folder holds the keys and the hidden cases.
+name: Grade << assignment >>
+
+on:
+  workflow_dispatch:
+  push:
+    paths:
+      - submissions/<< assignment >>/**
+      - assignments/<< assignment >>.toml
+      - marks/<< assignment >>.json
+
+permissions:
+  contents: read
+
+jobs:
+  grade:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install
+        run: python -m pip install --quiet './.github/<< full_wheel >>[libraries]'
+      - name: Grade
+        run: >-
+          python -m pcagrade grade << assignment >> submissions/<< assignment >>
+          --junit junit.xml --summary "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v5
+        if: always()
+        with:
+          name: results
+          path: |
+            junit.xml
+            results/<< assignment >>

@@ -1,0 +1,3 @@
+from pcagrade.cli import main
+
+main()

@@ -1,0 +1,79 @@
+"""Making or joining an nbgrader course. Nothing here imports nbgrader."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pcagrade.adapters.deploy import deployed
+from pcagrade.authoring import Text
+from pcagrade.authoring.parts import Part
+from pcagrade.course.folder import Course
+from pcagrade.course.handouts import class_files, handout_url
+from pcagrade.course.kit import shared_kit
+from pcagrade.course.notebooks import Cell, as_notebook, handout_cells
+from pcagrade.course.release import Release
+from pcagrade.course.settings import read_text
+from pcagrade.course.wheel import STUDENT_WHEEL
+from pcagrade.errors import InputError
+
+PRIVATE_FOLDER = "pcagrade_private"
+
+_HOOK = "pcagrade.adapters.nbgrader_hooks"
+_HIDDEN_GUARD = """
+### BEGIN HIDDEN TESTS
+raise RuntimeError("Marks come from pcagrade: keep its lines in nbgrader_config.py.")
+### END HIDDEN TESTS"""
+
+
+def nbgrader_files(course: Course, release: Release, root: Path) -> dict[str, str | bytes]:
+    name = release.assignment.name
+    if (root / "source" / name).exists() and not (root / PRIVATE_FOLDER / name).exists():
+        raise InputError(
+            f"{root / 'source' / name} is another assignment of that name. Rename one of the two."
+        )
+    url = handout_url(course, name)
+    handouts = class_files(release, url, shared_kit(release))
+    handouts[f"{name}.ipynb"] = as_notebook(master_cells(release, url, guard=_HIDDEN_GUARD))
+    return {
+        **{f"{PRIVATE_FOLDER}/{name}/{path}": data for path, data in course.grading_files(name).items()},
+        **{f"source/{name}/{file}": content for file, content in handouts.items()},
+        "nbgrader_config.py": _config(root),
+    }
+
+
+def _config(root: Path) -> str:
+    text = deployed("nbgrader", private_folder=PRIVATE_FOLDER)
+    file = root / "nbgrader_config.py"
+    settings = read_text(file) if file.exists() else text["new_course.py.txt"]
+    return settings if _HOOK in settings else f"{settings.rstrip()}\n\n{text['hook.py.txt']}"
+
+
+def master_cells(release: Release, url: str | None, guard: str = "") -> list[Cell]:
+    """The class notebook, with a test cell for each part in place of one check for each exercise."""
+    return list(_with_tests(handout_cells(release.assignment, STUDENT_WHEEL, url), release, guard))
+
+
+def _with_tests(cells: list[Cell], release: Release, guard: str) -> Iterator[Cell]:
+    parts = release.assignment.parts
+    for cell in cells:
+        if cell.role == "answer":
+            part = parts[cell.about]
+            by_hand = isinstance(part, Text)
+            yield replace(cell, metadata=_metadata(part, solution=True, grade=by_hand))
+            for marked in [] if by_hand else [other for other in parts.values() if other.name == part.name]:
+                source = f'work.check("{marked.id}"){guard}'
+                yield Cell("check", source, marked.id, _metadata(marked, solution=False, grade=True))
+        elif cell.role != "check":
+            yield cell
+
+
+def _metadata(part: Part, *, solution: bool, grade: bool) -> dict[str, object]:
+    fields = {
+        "grade_id": part.id if grade else f"{part.id}--answer",
+        "grade": grade,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+        "schema_version": 3,
+    }
+    return {"nbgrader": fields | ({"points": part.points} if grade else {})}

@@ -1,0 +1,162 @@
+"""Inside nbgrader: our assignments are graded by our sandbox, and every other one as before."""
+
+import atexit
+import csv
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from nbgrader import preprocessors as stock
+from nbgrader.converters import Autograde, GenerateAssignment
+from nbgrader.plugins import CsvExportPlugin
+from traitlets.config.loader import LazyConfigValue
+from traitlets.utils.importstring import import_item
+
+from pcagrade.adapters.nbgrader_cells import marked, rebuilt
+from pcagrade.course.folder import Course
+from pcagrade.course.release import Release, open_release
+from pcagrade.course.single import grade_with
+from pcagrade.errors import GraderError, InputError
+from pcagrade.files import write_whole
+from pcagrade.sandbox import Worker
+
+Resources = dict[str, Any]
+
+
+class _Ours:
+    """The assignments that were exported into one nbgrader course."""
+
+    def __init__(self, private: Path, confined: bool) -> None:
+        self.private, self.confined = private.resolve(), confined
+
+    def __deepcopy__(self, memo: object) -> "_Ours":
+        return self
+
+    def has(self, name: str) -> bool:
+        return (self.private / name / "course.toml").exists()
+
+    def release(self, resources: Resources) -> Release | None:
+        name = resources["nbgrader"]["assignment"]
+        if resources["nbgrader"]["notebook"] != name or not self.has(name):
+            return None
+        course = Course(self.private / name)
+        return _release(course, name, course.release_file(name).stat().st_mtime_ns)
+
+
+@cache
+def _release(course: Course, name: str, _version: int) -> Release:
+    """The version is part of the key because formgrader's server outlives an export."""
+    return open_release(course, name)
+
+
+@cache
+def _worker(confined: bool, private: tuple[Path, ...]) -> Worker:
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(Worker(confined=confined, private=private))
+
+
+def configure(config: Any, private: str | os.PathLike[str], confined: bool = True) -> None:
+    """Call this last in nbgrader_config.py, so that it builds on the course's own settings."""
+    ours = _Ours(Path(private), confined)
+    sanitize = _configured(config, Autograde, "sanitize_preprocessors")
+    grading = _configured(config, Autograde, "autograde_preprocessors")
+    if any(hasattr(step, "stock_step") for step in grading):
+        return
+    if not any(issubclass(step, stock.Execute) for step in grading):
+        raise InputError(
+            "nbgrader_config.py: autograde_preprocessors has no Execute for pcagrade to stand in for."
+        )
+    # The rebuild does the work of these, and they would fail on a duplicated or stripped cell.
+    needless = (stock.ClearOutput, stock.DeduplicateIds, stock.OverwriteKernelspec, stock.OverwriteCells)
+    config.Autograde.sanitize_preprocessors = [
+        _for_ours(stock.NbGraderPreprocessor, ours, _rebuild),
+        *(_for_ours(step, ours, None) if step in needless else step for step in sanitize),
+    ]
+    config.Autograde.autograde_preprocessors = [
+        _for_ours(step, ours, _grade) if issubclass(step, stock.Execute) else step for step in grading
+    ]
+    # Our starters hold no solution to clear, and `return ...` has to survive.
+    config.GenerateAssignment.preprocessors = [
+        _for_ours(step, ours, None) if issubclass(step, stock.ClearSolutions) else step
+        for step in _configured(config, GenerateAssignment, "preprocessors")
+    ]
+    if "plugin_class" not in config.ExportApp:
+        config.ExportApp.plugin_class = type("CsvExportPlugin", (_ExportWithoutFalseZeros,), {"ours": ours})
+
+
+def _configured(config: Any, converter: Any, trait: str) -> Sequence[Any]:
+    default = list(getattr(converter, trait).default())
+    steps = config[converter.__name__].get(trait, default)
+    steps = steps.get_value(default) if isinstance(steps, LazyConfigValue) else steps
+    classes = (import_item(step) if isinstance(step, str) else step for step in steps)
+    return [step if isinstance(step, type) else type(step) for step in classes]
+
+
+def _for_ours(step: Any, ours: _Ours, action: Any) -> type:
+    """A preprocessor that acts as `step` on other assignments, and does `action`, if any, on ours."""
+
+    def preprocess(self: Any, notebook: Any, resources: Resources, *rest: Any) -> tuple[Any, Resources]:
+        release = ours.release(resources)
+        if release is not None:
+            return (action(self, ours, release, notebook, resources) if action else notebook), resources
+        if step is stock.NbGraderPreprocessor:
+            return notebook, resources
+        return step.preprocess(self, notebook, resources, *rest)  # type: ignore[no-any-return]
+
+    return type(step.__name__, (step,), {"preprocess": preprocess, "stock_step": step})
+
+
+def _rebuild(step: Any, ours: _Ours, release: Release, notebook: Any, resources: Resources) -> Any:
+    return rebuilt(notebook, release)
+
+
+def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: Resources) -> Any:
+    """Grades the files as they were handed in, so that the marks are those of `pcagrade grade`."""
+    student, folders = resources["nbgrader"]["student"], step.parent.parent.coursedir
+    submitted = Path(folders.format_path(folders.submitted_directory, student, release.assignment.name))
+    worker = _worker(ours.confined, (Path(folders.root).resolve(), ours.private))
+    result = grade_with(worker, release, student, submitted)
+    if result.grader_failed:
+        # Any score recorded now would be exported as the student's own.
+        raise GraderError(
+            next(part.verdict.message for part in result.parts if part.status == "grader_error")
+        )
+    for module in result.missing_modules:
+        step.log.warning("%s imports %s, which is not installed here.", student, module)
+    return marked(notebook, release, result)
+
+
+class _ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
+    """nbgrader exports work that failed to grade, or waits for a marker, as if it had earned nothing."""
+
+    ours: _Ours
+
+    def export(self, gradebook: Any) -> None:
+        super().export(gradebook)
+        unfinished = {
+            (assignment.name, submission.student.id)
+            for assignment in gradebook.assignments
+            if self.ours.has(assignment.name)
+            for submission in assignment.submissions
+            if any(
+                g.auto_score is None and g.manual_score is None
+                for n in submission.notebooks
+                for g in n.grades
+            )
+        }
+        if not unfinished:
+            return
+        file = Path(self.to or "grades.csv")
+        with file.open(newline="") as stream:
+            header, *rows = csv.reader(stream)
+        for row in rows:
+            if (row[header.index("assignment")], row[header.index("student_id")]) in unfinished:
+                # Counted from the end, since nbgrader does not quote a comma in a name.
+                for column in ("raw_score", "score"):
+                    row[header.index(column) - len(header)] = ""
+        self.log.warning("Left %d unfinished scores blank.", len(unfinished))
+        write_whole(file, "".join(",".join(row) + "\n" for row in [header, *rows]))

@@ -1,0 +1,104 @@
+"""Three experiments with sliders, for the practice notebook."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Plot, scree_plot, series
+from pcagrade.errors import InputError
+from pcagrade.maths import classify, pca, sampling
+
+Scene = tuple[list[Plot], str]
+
+
+def direction_scene(angle: float, correlation: float) -> Scene:
+    noise = RandomState(0).standard_normal((150, 2))
+    X = np.c_[1.6 * noise[:, 0], correlation * noise[:, 0] + np.sqrt(1 - correlation**2) * noise[:, 1]]
+    X -= X.mean(axis=0)
+
+    def along(degrees: Any) -> Any:
+        return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+    angles, line = np.arange(0, 181, 3), np.outer([-4, 4], along(angle))
+    variance = float((X @ along(angle)).var())
+    cloud = (
+        series("data", "points", X[:, 1], X[:, 0]),
+        series("your direction", "line", line[:, 1], line[:, 0]),
+    )
+    curve = (
+        series("", "line", (X @ along(angles)).var(axis=0), angles),
+        series("", "points", [variance], [angle]),
+    )
+    plots = [
+        Plot("A direction through the cloud", "feature 1", "feature 2", cloud, equal_axes=True),
+        Plot("Variance along each direction", "angle in degrees", "variance", curve),
+    ]
+    return (
+        plots,
+        f"Variance along yours: {variance:.2f}. The largest eigenvalue: {pca.fit(X).variances[0]:.2f}.",
+    )
+
+
+def noise_scene(noise: float, rank: int) -> Scene:
+    rng = RandomState(0)
+    signal = sampling.data_with_spectrum(rng, 120, 20, np.linspace(9, 4, rank))
+    variances = pca.fit(signal + noise * rng.standard_normal(signal.shape)).variances
+    gap = f"{variances[rank - 1] / variances[rank]:.1f}"
+    caption = f"The last real component has {gap} times the variance of the first that is only noise."
+    return [scree_plot(variances, f"Rank {rank} plus noise")], caption
+
+
+@cache
+def signal_scene(component: int) -> Scene:
+    rng, variances = RandomState(0), 10 * 0.7 ** np.arange(15)
+    y = sampling.labels(rng, 2000)
+    X = sampling.labelled_scores(rng, y, variances, component - 1, shift=2.0)
+    curve = classify.accuracy_curve(X[:1000], y[:1000], X[1000:], y[1000:])
+    k = pca.choose_k(variances, 0.95)
+    lines = (
+        series("test accuracy", "line", curve),
+        series("variance kept", "dashed", pca.cumulative_shares(variances)),
+    )
+    plot = Plot(f"The label lies along component {component}", "components kept", "share", lines)
+    return [plot], f"Keeping 95% of the variance takes {k} components and scores {curve[k - 1]:.2f}."
+
+
+def _with_sliders(scene: Callable[..., Scene], **ranges: tuple[float, float, float, float]) -> Any:
+    """Each range is (start, lowest, highest, step)."""
+    try:
+        import ipywidgets
+    except ImportError as error:
+        raise InputError(
+            "The sliders need ipywidgets. Run `%pip install ipywidgets`, then reload the page."
+        ) from error
+    sliders = {
+        name: (ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider)(
+            start, min=lowest, max=highest, step=step, description=name
+        )
+        for name, (start, lowest, highest, step) in ranges.items()
+    }
+    picture = ipywidgets.HTML()
+
+    def redraw(_: object = None) -> None:
+        plots, caption = scene(**{name: slider.value for name, slider in sliders.items()})
+        picture.value = "".join(plot.svg() for plot in plots) + f"<p>{caption}</p>"
+
+    for slider in sliders.values():
+        slider.observe(redraw, "value")
+    redraw()
+    return ipywidgets.VBox([ipywidgets.HBox(list(sliders.values())), picture])
+
+
+def sweep_direction() -> Any:
+    return _with_sliders(direction_scene, angle=(100, 0, 180, 1), correlation=(0.8, -0.95, 0.95, 0.05))
+
+
+def raise_noise() -> Any:
+    return _with_sliders(noise_scene, noise=(0.4, 0.1, 4.0, 0.1), rank=(4, 1, 8, 1))
+
+
+def move_signal() -> Any:
+    return _with_sliders(signal_scene, component=(1, 1, 15, 1))

@@ -1,0 +1,71 @@
+"""Endless fresh variants, marked in full, with worked solutions."""
+
+import secrets
+import sys
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pcagrade.authoring import Function
+from pcagrade.authoring.cases import Bench
+from pcagrade.authoring.keys import fair_variant
+from pcagrade.course.assignment import Assignment, single_exercise
+from pcagrade.course.drawing import fair_bench
+from pcagrade.course.folder import Course, Secret
+from pcagrade.course.kit import read_practice_kit
+from pcagrade.course.library import Library, bundled_folder
+from pcagrade.course.practice_handout import PRACTICE_KIT
+from pcagrade.errors import InputError
+from pcagrade.grading.paper import Paper
+from pcagrade.student.work import Work, find_kit
+
+_NOT_A_SECRET = Secret(b"practice")
+
+
+def practice_library(url: str | None = None, namespace: Mapping[str, Any] | None = None) -> Library:
+    """The practice kit's exercises; for an instructor with no kit, the course's or the bundled ones."""
+    try:
+        return read_practice_kit(find_kit(PRACTICE_KIT, url, namespace or {}))
+    except InputError:
+        if bundled_folder("solutions") is None or Path(PRACTICE_KIT).exists():
+            raise
+    return Course(Path()).library if Path("course.toml").exists() else Library()
+
+
+def practice_assignment(name: str, library: Library) -> Assignment:
+    if name not in library.solved_names():
+        raise InputError(
+            f"{name!r} is not open for practice. Choose from: {', '.join(library.solved_names())}."
+        )
+    return single_exercise(name, library)
+
+
+@cache
+def _bench(name: str, own: tuple[tuple[str, str], ...], part: str) -> Bench:
+    return fair_bench(single_exercise(name, Library(dict(own))), _NOT_A_SECRET, part)
+
+
+def fresh_paper(assignment: Assignment, secret: Secret | None = None) -> Paper:
+    ((name, exercise),) = assignment.exercises.items()
+    secret = secret or Secret(secrets.token_bytes())
+    variant, keys = fair_variant(exercise, assignment.solutions[name], secret.seed)
+    own = tuple(assignment.library.own.items())
+    benches = {part.id: _bench(name, own, part.id) for part in exercise.parts if isinstance(part, Function)}
+    return Paper(
+        name, "practice", {name: variant}, benches, assignment.misconceptions, keys, assignment.solutions
+    )
+
+
+class Practice(Work):
+    def solution(self) -> None:
+        """Show the worked solution for these numbers."""
+        for name, variant in self._paper.variants.items():
+            worked = self._assignment.prompts.worked(variant, self._paper.solutions[name], self._paper.keys)
+            self._show_sections(variant, worked)
+
+
+def draw(exercise: str, url: str | None = None) -> Practice:
+    """A new variant, whose `check` marks values too."""
+    assignment = practice_assignment(exercise, practice_library(url, sys._getframe(1).f_globals))
+    return Practice(assignment, fresh_paper(assignment))

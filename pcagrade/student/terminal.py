@@ -1,0 +1,123 @@
+"""Practice at a prompt: answer, get a hint, try once more, then see the worked solution."""
+
+import base64
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pcagrade.authoring import Function, Proof, Record, Text
+from pcagrade.authoring.exercise import MAX_STATED, Variant
+from pcagrade.authoring.parts import Part
+from pcagrade.authoring.verdicts import Status
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.prompts import heading
+from pcagrade.course.selfcheck import student_worker
+from pcagrade.grading.grade import grade, unreadable_result
+from pcagrade.grading.marking import mark
+from pcagrade.grading.paper import Paper
+from pcagrade.grading.result import PartResult
+from pcagrade.grading.submission import UnreadableSubmission, read_submission
+from pcagrade.grading.typed import typed_values
+from pcagrade.reports.markup import STATUS_WORDS
+from pcagrade.reports.text import explanation, plain_maths
+from pcagrade.sandbox import LiveSession
+
+_TRIES = 2
+
+
+class Round:
+    """One variant, part by part. `say` shows Markdown, and `ask` reads a line."""
+
+    def __init__(
+        self, assignment: Assignment, paper: Paper, say: Callable[[str], None], ask: Callable[[str], str]
+    ) -> None:
+        self.assignment, self.paper, self._say, self.ask = assignment, paper, say, ask
+        ((self.name, self.variant),) = paper.variants.items()
+        self.answers: dict[str, Any] = {}
+        self.skipped = False
+        self.file = Path(f"practice_{self.name}.py")
+
+    def play(self) -> None:
+        prompts, exercise = self.assignment.prompts, self.variant.exercise
+        question = prompts.question(self.variant)
+        worked = prompts.worked(self.variant, self.paper.solutions[self.name], self.paper.keys)
+        self.say(f"## {exercise.title}\n\n{question.introduction}")
+        if datasets := _datasets(self.variant.given):
+            np.savez(file := self.file.with_suffix(".npz"), **datasets)
+            self.say(
+                f"Your data is in `{file}`, for `np.load`: {', '.join(f'`{name}`' for name in datasets)}."
+            )
+        for part in exercise.parts:
+            self.say(f"{heading(part)}\n\n{question.parts[part.id]}")
+            if isinstance(part, Text) or not any(self._attempt(part) for _ in range(_TRIES)) or self.skipped:
+                self.say(f"**Solution.** {worked.introduction}\n\n{worked.parts[part.id]}")
+                worked = replace(worked, introduction="")
+
+    def say(self, markdown: str) -> None:
+        self._say(plain_maths(re.sub(r"!\[(.*?)\]\(data:[^,]*,([^)]*)\)", _saved_picture, markdown)))
+
+    def _attempt(self, part: Part) -> bool:
+        """Whether this part is over: answered rightly, or skipped."""
+        result = self._from_file(part) if isinstance(part, Function) else self._from_prompt(part)
+        self.skipped = result is None
+        if result is not None:
+            self.say(
+                f"**{STATUS_WORDS[result.status]}.**"
+                + f"\n```\n{explanation(result)}\n```" * bool(explanation(result))
+            )
+        return result is None or result.status is Status.CORRECT
+
+    def _from_prompt(self, part: Part) -> PartResult | None:
+        text = self.ask(f"{part.name} (Enter to see the solution) = ").strip()
+        while isinstance(part, Proof) and text and (line := self.ask("… (Enter to finish) ")):
+            text += f"\n{line}"
+        if not text:
+            return None
+        typed = {} if isinstance(part, Proof) else typed_values([f"answer = {text}"])
+        # Letters such as `e` and numbers such as `0,65` are read as they were typed.
+        is_literal = "answer" in typed and not re.fullmatch(r"[a-z]|\d+,\d+", text)
+        self.answers[part.name] = typed["answer"] if is_literal else text
+        sources = [f"{name} = {value!r}" for name, value in self.answers.items()]
+        return next(
+            result for result in mark(self.paper, LiveSession(self.answers), sources) if result.id == part.id
+        )
+
+    def _from_file(self, part: Function) -> PartResult | None:
+        if not self.file.exists():
+            starters = [
+                p.starter for p in self.variant.exercise.parts if isinstance(p, Function) and p.starter
+            ]
+            self.file.write_text("\n\n\n".join(["import numpy as np", *starters]) + "\n", encoding="utf-8")
+        if self.ask(
+            f"Write {part.name} in {self.file}, then press Enter (or type s for the solution) "
+        ).strip():
+            return None
+        exercise = replace(self.variant.exercise, parts=[part])
+        paper = replace(self.paper, variants={self.name: Variant(exercise, self.variant.seed)})
+        try:
+            submission = read_submission(self.file, with_helpers=True)
+        except UnreadableSubmission as reason:
+            return unreadable_result(paper, str(reason)).parts[0]
+        with student_worker() as worker:
+            return grade(paper, submission, worker, self.assignment.settings.limits).parts[0]
+
+
+def _datasets(given: Record, prefix: str = "") -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in given.items():
+        if isinstance(value, Record):
+            found |= _datasets(value, f"{prefix}{name}.")
+        elif isinstance(value, np.ndarray) and value.size > MAX_STATED:
+            found[prefix + name] = value
+    return found
+
+
+def _saved_picture(match: re.Match[str]) -> str:
+    with tempfile.NamedTemporaryFile(prefix="pcagrade-", suffix=".svg", delete=False) as picture:
+        picture.write(base64.b64decode(match[2]))
+    return f"{match[1]}: open `{picture.name}` in a browser."
