@@ -20,7 +20,6 @@ DISABLE = "PCAGRADE_DISABLE"
 
 _OPEN_FILES = 64
 _PR_SET_PDEATHSIG = 1
-_PR_GET_SECCOMP = 21
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def _mechanisms() -> set[str]:
             import seccompy
 
             seccompy.syscall_nr("read")  # fails on an architecture that the binding does not know
-            if _prctl(_PR_GET_SECCOMP, 0) >= 0:
+            if seccompy.supported():
                 offered.add("seccomp")
         with suppress(ImportError, OSError):
             import landlockpy
@@ -87,7 +86,6 @@ class Guard:
             from pcagrade.sandbox.syscalls import build_filter
 
             self._filter = build_filter()
-            _ = self._filter.program  # compiled on first use
 
     def _prepare_landlock(self) -> None:
         from landlockpy import AccessFS, Ruleset, Scope
@@ -112,7 +110,8 @@ class Guard:
         if "uid" in confinement:
             jail.enter(Path(self._plan.scratch))
         if sys.platform == "linux":
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # after the change of user, which clears it
+            # This comes after the change of user, which would clear it.
+            ctypes.pythonapi.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
             if os.getppid() != parent:
                 raise GraderError("the worker has gone")
         if "landlock" in confinement:
@@ -161,7 +160,3 @@ def _limit_resources(limits: Limits, *, may_start_threads: bool) -> None:
     for kind, ceiling in ceilings.items():
         with suppress(ValueError):  # the limit in force is already lower
             resource.setrlimit(kind, (int(ceiling), int(ceiling)))
-
-
-def _prctl(option: int, argument: int) -> int:
-    return int(ctypes.pythonapi.prctl(option, argument, 0, 0, 0))

@@ -9,7 +9,7 @@ import socket
 import termios
 from contextlib import suppress
 
-from seccompy import Action, ArgCmp, CmpOp, Filter
+from seccompy import Action, ArgCmp, CmpOp, Filter, supported
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 sendfile
@@ -57,4 +57,7 @@ def build_filter() -> Filter:
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         rules.allow("ioctl", args={1: request})
     rules.errno("ioctl", errno.ENOTTY)
+    # The binding looks for libc and compiles on first use. Do both now, rather than in every child.
+    supported()
+    _ = rules.program
     return rules
