@@ -17,8 +17,9 @@ SHIFT_ADDS_VARIANCE = Misconception(
 )
 WEAK_SIGNAL = Misconception(
     "classes-overlap",
-    "The classes are too close, relative to the noise",
-    "What counts is the gap between the classes against the noise along that same direction.",
+    "No direction separates the classes",
+    "Weigh the gap between the class means against the noise along it. If you shuffle, keep X and y "
+    "together.",
     "Separability is a ratio, whatever the direction's variance.",
 )
 SIGNAL_NOT_FIRST = Misconception(
@@ -26,6 +27,42 @@ SIGNAL_NOT_FIRST = Misconception(
     "The high-variance signal is not the first component",
     "Some other direction varies more than the one that carries the label.",
     "Components are ranked by variance alone.",
+)
+SIGNAL_MISPLACED = Misconception(
+    "signal-misplaced",
+    "The signal is at the wrong place in the spectrum for both kinds",
+    "Print the variance of each column of what you return, and see where the one with the label ranks.",
+    "Check a synthetic dataset's spectrum after every step that rescales it.",
+)
+SIGNED_LABELS = Misconception(
+    "labels-not-zero-one",
+    "The labels are not 0 and 1",
+    "−1 and 1 are handy for shifting the classes apart, but they are not the labels asked for.",
+    "Keep the label y apart from the sign 2y − 1.",
+)
+SIZE_FIXED = Misconception(
+    "size-ignored",
+    "The dataset does not have the size that was asked for",
+    "Use the arguments `n` and `d`, not the sizes of your own experiment.",
+    "A function is called with other arguments than those it was tried on.",
+)
+LOGIT_AT_HALF = Misconception(
+    "logit-cut-at-half",
+    "The linear score is cut at 0.5 as if it were a probability",
+    "Which linear score does the sigmoid turn into a probability of one half?",
+    "A probability of 0.5 is a logit of 0.",
+)
+ENTRYWISE_INVERSE = Misconception(
+    "entrywise-inverse",
+    "The scatter is inverted entry by entry",
+    "In NumPy, `1 / A` and `A ** -1` are not the matrix inverse.",
+    "Use `np.linalg.solve`.",
+)
+EIGH_ON_UNSYMMETRIC = Misconception(
+    "eigh-on-unsymmetric",
+    "`eigh` is used on a matrix that is not symmetric",
+    "A product of two symmetric matrices need not be symmetric. What does your solver assume?",
+    "`eigh` reads one triangle only, and gives no warning.",
 )
 NO_INTERCEPT = Misconception(
     "no-intercept",
@@ -118,6 +155,27 @@ def _drowned_when_low(kind: str, n: int, d: int, rng: np.random.Generator) -> tu
     return (_drowned if kind == "low" else make_dataset)(kind, n, d, rng)
 
 
+def _drowned_when_high(kind: str, n: int, d: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    return (_drowned if kind == "high" else make_dataset)(kind, n, d, rng)
+
+
+def _swapped(kind: str, n: int, d: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    return make_dataset("low" if kind == "high" else "high", n, d, rng)
+
+
+def _signed(kind: str, n: int, d: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    X, y = make_dataset(kind, n, d, rng)
+    return X, 2 * y - 1
+
+
+def _always_fifty(kind: str, n: int, d: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    return make_dataset(kind, n, 50, rng)
+
+
+def _twice_the_rows(kind: str, n: int, d: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    return make_dataset(kind, 2 * n, d, rng)
+
+
 def logistic_weights(design: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Newton's method, with a faint penalty that keeps separable data finite."""
     weights = np.zeros(design.shape[1])
@@ -166,6 +224,32 @@ def _fitted_on_both(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np
 
 def _refitted_on_test(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
     return curve_of_scores(scores_of(X, X), y, scores_of(X_test, X_test), y_test)
+
+
+def _refitted_by_eigh(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
+    train, test = ((A - A.mean(axis=0)) @ np.linalg.eigh(np.cov(A.T))[1][:, ::-1] for A in (X, X_test))
+    return curve_of_scores(train, y, test, y_test)
+
+
+def _refitted_with_fixed_signs(
+    X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray
+) -> np.ndarray:
+    """scikit-learn makes the largest entry of each component positive."""
+    scores = []
+    for A in (X, X_test):
+        V = np.linalg.eigh(np.cov(A.T))[1][:, ::-1]
+        scores.append((A - A.mean(axis=0)) @ V * np.sign(V.max(axis=0) + V.min(axis=0)))
+    return curve_of_scores(scores[0], y, scores[1], y_test)
+
+
+def _logit_at_half(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
+    train, test = (np.c_[np.ones(len(rows)), scores_of(X, rows)] for rows in (X, X_test))
+    logits = [test[:, :k] @ logistic_weights(train[:, :k], y) for k in range(2, X.shape[1] + 2)]
+    return np.asarray(np.mean((np.array(logits) > 0.5) == y_test, axis=1))
+
+
+def _one_short(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
+    return accuracy_curve(X, y, X_test, y_test)[:-1]
 
 
 def _test_own_mean(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
@@ -232,6 +316,18 @@ def _over_variances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _over_class_variances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.asarray(_mean_gap(X, y) / (X[y == 0].var(axis=0, ddof=1) + X[y == 1].var(axis=0, ddof=1)))
+
+
+def _entrywise(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.asarray((1 / np.cov(_residuals(X, y).T)) @ _mean_gap(X, y))
+
+
+def _entrywise_on_class_covariances(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.asarray((1 / (np.cov(X[y == 0].T) + np.cov(X[y == 1].T))) @ _mean_gap(X, y))
+
+
+def _by_eigh(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.eigh(np.outer(lda_direction(X, y), _mean_gap(X, y)))[1][:, -1])
 
 
 def _class_0_scatter(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -358,15 +454,18 @@ solution = Solution(
             make_dataset,
             {
                 '"high", few features': _request("high", 10, 15),
-                '"high", many features': _request("high", 49, 50),
+                '"high", many features': _request("high", 48, 50),
                 '"low", few features': _request("low", 10, 15),
-                '"low", many features': _request("low", 49, 50),
+                '"low", many features': _request("low", 50, 50),
             },
             quota=1,
             mistakes={
                 SHIFT_ADDS_VARIANCE: _always_wide_gap,
                 SIGNAL_NOT_FIRST: _never_wide_gap,
-                WEAK_SIGNAL: [_drowned, _drowned_when_low],
+                WEAK_SIGNAL: [_drowned, _drowned_when_low, _drowned_when_high],
+                SIGNAL_MISPLACED: _swapped,
+                SIGNED_LABELS: _signed,
+                SIZE_FIXED: [_always_fifty, _twice_the_rows],
             },
         ),
         "accuracy_curve": Model(
@@ -383,7 +482,14 @@ solution = Solution(
             then=_PLOT,
             mistakes={
                 NO_INTERCEPT: _no_intercept,
-                common.LEAKAGE: [_fitted_on_both, _refitted_on_test],
+                common.LEAKAGE: [
+                    _fitted_on_both,
+                    _refitted_on_test,
+                    _refitted_by_eigh,
+                    _refitted_with_fixed_signs,
+                ],
+                LOGIT_AT_HALF: _logit_at_half,
+                common.ONE_TOO_FEW: _one_short,
                 common.OWN_MEAN: _test_own_mean,
                 common.NOT_CENTRED: [_test_uncentred, _fit_uncentred],
                 common.STANDARDISED: _standardised,
@@ -406,6 +512,8 @@ solution = Solution(
                 MEANS_ONLY: _mean_gap,
                 SCATTER_NOT_INVERTED: [_times_scatter, _times_class_covariances],
                 DIAGONAL_SCATTER: [_over_variances, _over_class_variances],
+                ENTRYWISE_INVERSE: [_entrywise, _entrywise_on_class_covariances],
+                EIGH_ON_UNSYMMETRIC: _by_eigh,
                 ONE_CLASS_SCATTER: [_class_0_scatter, _class_1_scatter],
                 common.NOT_CENTRED: _uncentred_scatter,
                 common.VARIANCE_IS_SIGNAL: _first_component,

@@ -50,6 +50,30 @@ SQUARED_CONDITION = Misconception(
     "Multiplying the data by itself squares its condition number. Is there a route that never does?",
     "Compare `eigh` of the covariance with the SVD of the data at a condition number of 1e10.",
 )
+SCORES_FOR_COMPONENTS = Misconception(
+    "scores-for-components",
+    "Scores are returned where directions are asked for",
+    "A component is a direction among the features, so it has d entries. Yours have one for each row.",
+    "In X = UΣVᵀ, U goes with the rows and V with the features.",
+)
+MEAN_LOST = Misconception(
+    "mean-of-centred-data",
+    "The mean is taken after the data is centred",
+    "Your mean is all zeros. Had the data been changed by the time you took it?",
+    "`X -= …` changes the array in place; keep the mean first.",
+)
+FEATURES_REVERSED = Misconception(
+    "features-reversed",
+    "Reversing the order of the components reverses the features too",
+    "Your components have the right entries, upside down. Which axes does your reversal act on?",
+    "`np.flip` with no axis flips every axis.",
+)
+NOT_MAPPED_BACK = Misconception(
+    "not-mapped-back",
+    "The scores are returned without being mapped back",
+    "Projecting gives k coordinates for a row. The question asks for a point with all d.",
+    "Reconstruction is two products: into the subspace, and out of it again.",
+)
 MEAN_NOT_RESTORED = Misconception(
     "mean-not-restored",
     "The mean is not added back",
@@ -86,6 +110,28 @@ def fit_pca(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
 def _fit_uncentred(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
     _, sigma, Vt = np.linalg.svd(X, full_matrices=False)
     return X.mean(axis=0), Vt[:k].T, sigma[:k] ** 2 / len(X)
+
+
+def _fit_ignoring_mean(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    return np.zeros(X.shape[1]), *_fit_uncentred(X, k)[1:]
+
+
+def _fit_losing_mean(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    return fit_pca(X - X.mean(axis=0), k)
+
+
+def _fit_scores(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    mean, components, variances = fit_pca(X, k)
+    return mean, (X - mean) @ components, variances
+
+
+def _fit_untruncated(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    return fit_pca(X, X.shape[1])
+
+
+def _fit_flipped(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    mean, components, variances = fit_pca(X, k)
+    return mean, components[::-1], variances
 
 
 def _fit_centring_rows(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
@@ -244,6 +290,35 @@ def _rebuild_unsorted(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndar
     return np.asarray((X_new - mean) @ components @ components.T + mean)
 
 
+def _rebuild_scores_only(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    mean, components, _ = fit_pca(X_train, k)
+    return np.asarray((X_new - mean) @ components)
+
+
+def _rebuild_one_short(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    return reconstruct(X_train, X_new, k - 1)
+
+
+def _rebuild_by_columns_of_vt(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    mean, components, _ = _fit_columns_of_vt(X_train, k)
+    return np.asarray((X_new - mean) @ components @ components.T + mean)
+
+
+def _rebuild_by_rows_of_eigh(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    mean, components, _ = _fit_rows_of_eigh(X_train, k)
+    return np.asarray((X_new - mean) @ components @ components.T + mean)
+
+
+def _rebuild_on_grand_mean(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    mean = X_train.mean()
+    return np.asarray(_rebuild_uncentred(X_train - mean, X_new - mean, k) + mean)
+
+
+def _rebuild_with_new_directions(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    mean = X_train.mean(axis=0)
+    return np.asarray(_rebuild_uncentred(X_new - mean, X_new - mean, k) + mean)
+
+
 def _rebuild_standardised(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
     scale = X_train.std(axis=0)
     return np.asarray(reconstruct(X_train / scale, X_new / scale, k) * scale)
@@ -280,6 +355,11 @@ def _k_strict(eigenvalues: np.ndarray, threshold: float) -> int:
 
 def _k_squared(eigenvalues: np.ndarray, threshold: float) -> int:
     return choose_k(eigenvalues**2, threshold)
+
+
+def _k_never_all(eigenvalues: np.ndarray, threshold: float) -> int | None:
+    k = choose_k(eigenvalues, threshold)
+    return k if k < len(eigenvalues) else None
 
 
 def _k_raw(eigenvalues: np.ndarray, threshold: float) -> int:
@@ -341,7 +421,11 @@ solution = Solution(
             fit_pca,
             shapes.KINDS,
             mistakes={
-                common.NOT_CENTRED: _fit_uncentred,
+                common.NOT_CENTRED: [_fit_uncentred, _fit_ignoring_mean],
+                MEAN_LOST: _fit_losing_mean,
+                SCORES_FOR_COMPONENTS: _fit_scores,
+                common.K_IGNORED: _fit_untruncated,
+                FEATURES_REVERSED: _fit_flipped,
                 WRONG_AXIS: [_fit_centring_rows, _fit_on_grand_mean],
                 common.STANDARDISED: [_fit_standardised, _fit_standardised_unbiased],
                 common.SMALLEST_FIRST: [_fit_ascending, _fit_top_reversed],
@@ -375,7 +459,11 @@ solution = Solution(
                 common.SMALLEST_FIRST: _rebuild_from_weakest,
                 common.UNSORTED: _rebuild_unsorted,
                 common.STANDARDISED: _rebuild_standardised,
-                common.LEAKAGE: [_rebuild_fitting_both, _rebuild_fitting_new],
+                common.LEAKAGE: [_rebuild_fitting_both, _rebuild_fitting_new, _rebuild_with_new_directions],
+                NOT_MAPPED_BACK: _rebuild_scores_only,
+                common.ONE_TOO_FEW: _rebuild_one_short,
+                common.VECTORS_BY_ROW: [_rebuild_by_columns_of_vt, _rebuild_by_rows_of_eigh],
+                WRONG_AXIS: _rebuild_on_grand_mean,
             },
         ),
         "choose_k": Model(
@@ -396,6 +484,7 @@ solution = Solution(
                 STRICT_THRESHOLD: _k_strict,
                 common.SQUARED_EIGENVALUES: _k_squared,
                 NOT_NORMALISED: _k_raw,
+                common.ONE_TOO_FEW: _k_never_all,
             },
         ),
     }

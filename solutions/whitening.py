@@ -106,6 +106,24 @@ def _unsorted(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[:k])).real)
 
 
+def _every_column(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(whiten(X, k) @ np.linalg.svd(X - X.mean(axis=0))[2][:k])
+
+
+def _untruncated(X: np.ndarray, k: int) -> np.ndarray:
+    return whiten(X, X.shape[1])
+
+
+def _by_columns_of_vt(X: np.ndarray, k: int) -> np.ndarray:
+    _, sigma, Vt = np.linalg.svd(X - X.mean(axis=0))
+    return np.asarray((X - X.mean(axis=0)) @ Vt[:, :k] / sigma[:k] * np.sqrt(len(X)))
+
+
+def _by_rows_of_eigh(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
+    return np.asarray((X - X.mean(axis=0)) @ vectors[-k:].T / np.sqrt(values[-k:]))
+
+
 def _per_feature(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(((X - X.mean(axis=0)) / X.std(axis=0))[:, :k])
 
@@ -160,6 +178,8 @@ solution = Solution(
                 common.NOT_CENTRED: [_uncentred_fit, _uncentred_rows],
                 common.SMALLEST_FIRST: _weakest,
                 common.UNSORTED: _unsorted,
+                common.VECTORS_BY_ROW: [_by_columns_of_vt, _by_rows_of_eigh],
+                common.K_IGNORED: [_every_column, _untruncated],
                 PER_FEATURE: _per_feature,
                 common.STANDARDISED: _standardised_first,
             },

@@ -12,10 +12,13 @@ import numpy as np
 from pcagrade.authoring.exercise import seeded
 from pcagrade.authoring.parts import Function, Trial
 from pcagrade.authoring.solution import Draw, Formula, Model
-from pcagrade.authoring.verdicts import Flaw
+from pcagrade.authoring.verdicts import Flaw, WrongForm
 from pcagrade.errors import AuthorError
-from pcagrade.maths.arrays import Array
+from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.plain import Rng
+
+# What a result reduces to: a few numbers, the way in which its form is wrong, or nothing usable.
+Behaviour = Array | str | None
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Bench:
 
     cases: tuple[Case, ...]
     expected: tuple[Any, ...]
-    mistaken: tuple[tuple[str, tuple[Array | None, ...]], ...]
+    mistaken: tuple[tuple[str, tuple[Behaviour, ...]], ...]
 
     def public_half(self) -> "Bench":
         count = sum(case.public for case in self.cases)
@@ -89,10 +92,12 @@ def call(function: Formula, args: Sequence[Any]) -> Any:
         return function(*fresh)
 
 
-def behaviour_of(part: Function, trial: Trial, convention: dict[str, Any]) -> Array | None:
+def behaviour_of(part: Function, trial: Trial, convention: dict[str, Any]) -> Behaviour:
     try:
         with np.errstate(all="ignore"):
             behaviour = np.asarray(part.behaviour(trial, **convention), dtype=float).ravel()
+    except WrongForm as form:
+        return str(form)
     except Flaw:
         return None
     return behaviour if np.isfinite(behaviour).all() else None
@@ -120,10 +125,10 @@ def _model_result(part: Function, model: Model, case: Case) -> Any:
         raise AuthorError(f"The model for {part.id!r} fails on a case ({case.kind}): {error!r}") from error
 
 
-def _mistaken_behaviour(part: Function, wrong: Formula, case: Case, expected: Any) -> Array | None:
+def _mistaken_behaviour(part: Function, wrong: Formula, case: Case, expected: Any) -> Behaviour:
     try:
         got = call(wrong, case.args)
     except Exception:  # A wrong implementation may well fail on some kinds of case.
         return None
     behaviour = behaviour_of(part, Trial(case.args, expected, got), part.each_convention()[0])
-    return None if behaviour is None else np.array([float(f"{entry:.5g}") for entry in behaviour])
+    return to_figures(behaviour, 5) if isinstance(behaviour, np.ndarray) else behaviour

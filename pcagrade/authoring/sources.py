@@ -32,8 +32,16 @@ def function_source(name: str, function: Formula) -> str:
     return re.sub(rf"\b{function.__name__}\b(?=\()", name, source)
 
 
+def _bare_signature(function: FunctionType) -> inspect.Signature:
+    parameters = inspect.signature(function).parameters.values()
+    return inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters])
+
+
 def _gather(function: FunctionType, pieces: dict[str, str]) -> None:
     source = textwrap.dedent(inspect.getsource(function)).rstrip()
+    # Students' files have no type annotations, nor the imports that those may need.
+    header = f"def {function.__name__}{_bare_signature(function)}:\n"
+    source = re.sub(r"\Adef .*?:\n", lambda _: header, source, flags=re.DOTALL)
     pieces[function.__name__] = ""
     used = sorted({node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)})
     for name in used:

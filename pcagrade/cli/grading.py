@@ -101,9 +101,7 @@ def _report(course: Course, name: str, call: GradeCall, found: Collection, done:
             (
                 result.student,
                 "" if result.grader_failed else f"{result.score:g} / {result.max_score:g}",
-                "unreadable"
-                if result.unreadable
-                else standing.state + ", late" * bool(standing.lateness.days),
+                standing.state + ", late" * bool(standing.lateness.days),
                 ", ".join(list(dict.fromkeys(filter(None, (p.verdict.mistake for p in result.parts))))[:3]),
             )
             for standing, result in results

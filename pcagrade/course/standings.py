@@ -19,7 +19,7 @@ class Standing:
     @property
     def grade(self) -> float | None:
         """None unless there is a finished mark, so that nothing else can be exported as a zero."""
-        return self.result.score if self.state == "graded" and self.result else None
+        return self.result.score if self.state in ("graded", "unreadable") and self.result else None
 
     @property
     def state(self) -> str:
@@ -29,6 +29,8 @@ class Standing:
             return "nothing handed in"
         if self.result.grader_failed:
             return "grader error"
+        if self.result.unreadable:
+            return "unreadable"
         return "graded" if self.result.is_final else "needs a marker"
 
 

@@ -102,3 +102,15 @@ OWN_MEAN = Misconception(
     "A row's result should not depend on which other new rows come with it.",
     "The mean is a fitted quantity, learnt from the training rows alone.",
 )
+ONE_TOO_FEW = Misconception(
+    "one-component-short",
+    "The last component is left out",
+    "Check where your slice or loop ends: `range(a, b)` and `[:b]` stop before b.",
+    "Python's ranges exclude their end.",
+)
+K_IGNORED = Misconception(
+    "k-ignored",
+    "The result has d columns where k are asked for",
+    "Your result has the same shape whatever k is.",
+    "Read the shapes in a specification before the formulas.",
+)

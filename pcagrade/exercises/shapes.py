@@ -34,10 +34,10 @@ def _wide(draw: Draw) -> tuple[Array, int]:
 
 
 def _tied(draw: Draw) -> tuple[Array, int]:
-    """Tied to eight figures. At an exact tie `eig` gives skewed vectors, and that route is not at fault."""
+    """Tied to 11 figures. At an exact tie `eig` gives skewed vectors, and that route is not at fault."""
     d = draw.integer(4, 7)
     variances = separated_spectrum(draw.rng, d - 1)
-    variances = np.insert(variances, 2, variances[1] * (1 - 1e-8))
+    variances = np.insert(variances, 2, variances[1] * (1 - 1e-11))
     return data_with_spectrum(draw.rng, draw.integer(d + 4, 40), d, variances), draw.integer(3, d - 1)
 
 

@@ -81,14 +81,17 @@ def judge_fit(trial: Trial, ddof: int, rows: bool) -> None:
         except Flaw as flaw:
             flaws.append(flaw)
     if flaws:
-        raise Flaw(" ".join(map(str, flaws)), credit)
+        kind = WrongForm if any(isinstance(flaw, WrongForm) for flaw in flaws) else Flaw
+        raise kind(" ".join(map(str, flaws)), credit)
 
 
 def fit_behaviour(trial: Trial, ddof: int, rows: bool) -> Array:
     X, k = trial.args
     variances = _variances(trial)[:k] * (len(X) - ddof) / len(X)
     # Logarithms, so that a large variance does not drown the components' entries.
-    return np.append(np.abs(_components(trial, rows)).ravel()[:8], np.log1p(np.abs(variances)))
+    sizes = np.log1p(np.abs(variances))
+    has_mean = as_array(trial.got[0], what="`mean`").round(6).any()
+    return np.concatenate([np.abs(_components(trial, rows)).ravel()[:8], sizes, [has_mean]])
 
 
 def judge_stability(trial: Trial) -> None:

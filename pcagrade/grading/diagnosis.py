@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcagrade.authoring.cases import Bench, behaviour_of
+from pcagrade.authoring.cases import Behaviour, Bench, behaviour_of
 from pcagrade.authoring.parts import Function, Trial
-from pcagrade.maths.arrays import Array
 from pcagrade.sandbox import CallResult
 
 # Ties and null spaces leave a solver free, so the same mistake need not agree on every case.
@@ -39,7 +38,7 @@ def mistake_behind(
     return best[0] if len(best) == 1 else None
 
 
-def _alike(part: Function, seen: Array | None, known: Array | None) -> bool:
-    if seen is None or known is None or seen.shape != known.shape:
-        return False
+def _alike(part: Function, seen: Behaviour, known: Behaviour) -> bool:
+    if not (isinstance(seen, np.ndarray) and isinstance(known, np.ndarray) and seen.shape == known.shape):
+        return isinstance(seen, str) and isinstance(known, str) and seen == known
     return bool(np.abs(seen - known).max() <= part.behaviour_tolerance * np.abs(known).max())

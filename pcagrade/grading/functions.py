@@ -16,6 +16,12 @@ from pcagrade.grading.diagnosis import mistake_behind
 from pcagrade.plain import Rng
 from pcagrade.sandbox import CallResult, Ending
 
+LIBRARY_CALL = Misconception(
+    "library-call",
+    "A library does the work in a from-scratch part",
+    "Write it with NumPy or SciPy. Comparing with a library outside the function is fine.",
+    "Say again which parts are from scratch, and that checking against a library is welcome.",
+)
 _COST_OF_A_KIND = 0.25
 
 
@@ -38,20 +44,20 @@ def mark_function(
     if all(call.value is ... or call.error_type == "NotImplementedError" for call in calls):
         return Verdict(Status.MISSING, "The function is not written yet.")
     if library := next((call.forbidden_used for call in calls if call.forbidden_used), None):
-        hint = "Write it with NumPy or SciPy. Comparing with a library outside the function is fine."
-        return Verdict(
-            Status.WRONG, f"This part is to be written from scratch, but it ran {library}.", hint=hint
-        )
+        message = f"This part is to be written from scratch, but it ran {library}."
+        return Verdict(Status.WRONG, message, hint=LIBRARY_CALL.hint, mistake=LIBRARY_CALL.code)
 
     failures = _fewest_failures(part, bench, calls)
     failed_kinds = {failure.case.kind for failure in failures}
     kinds = tuple((kind, kind not in failed_kinds) for kind in dict.fromkeys(c.kind for c in bench.cases))
-    plot = _plot(part, bench, calls[0])
     if not failures:
+        plot = _plot(part, bench.cases[0], bench.expected[0], calls[0])
         return Verdict(Status.CORRECT, f"Right on all {len(calls)} cases.", 1.0, kinds=kinds, plot=plot)
 
     # Only a public case may be shown, and the smallest makes the best counterexample.
     first = min(failures, key=lambda f: (not f.case.public, sum(map(np.size, f.case.args))))
+    # The first failure is an ordinary case if there is one, which draws better than the smallest.
+    plot = _plot(part, failures[0].case, failures[0].expected, failures[0].call)
     status, credit = _standing(part, kinds, failures)
     message = _what_happened(first)
     if status is Status.PARTIAL and len(failed_kinds) < len(kinds) - 1:
@@ -81,7 +87,13 @@ def _fewest_failures(part: Function, bench: Bench, calls: Sequence[CallResult]) 
         if not failures:
             return []
         options.append(failures)
-    return min(options, key=lambda failures: sum(1 - failure.credit for failure in failures))
+    return min(
+        options,
+        key=lambda found: (
+            sum(isinstance(f.flaw, WrongForm) for f in found),
+            sum(1 - f.credit for f in found),
+        ),
+    )
 
 
 def _standing(
@@ -141,8 +153,8 @@ def _indented(value: Any) -> str:
     return "\n    " + text.replace("\n", "\n    ") if "\n" in text else text
 
 
-def _plot(part: Function, bench: Bench, call: CallResult) -> Plot | None:
-    if part.plot is not None and call.ending is None:
+def _plot(part: Function, case: Case, expected: Any, call: CallResult) -> Plot | None:
+    if part.plot is not None and case.public and call.ending is None:
         with contextlib.suppress(Flaw, IndexError):
-            return part.plot(Trial(bench.cases[0].args, bench.expected[0], call.value))
+            return part.plot(Trial(case.args, expected, call.value))
     return None

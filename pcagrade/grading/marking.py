@@ -73,7 +73,8 @@ class _Marking:
         for failure in reversed(self.answers.failures):
             if part.name in failure.names:
                 status = Status.TIMEOUT if failure.kind is Ending.timeout else Status.ERROR
-                message = f"The code that sets it stopped at {failure.label}, line {failure.line}: {failure.message}"
+                place = f"{failure.label}, line {failure.line}"
+                message = f"The code that sets it stopped at {place}: {failure.message}"
                 return Verdict(status, message, hint="Restart the kernel and run everything from the top.")
         return Verdict(Status.MISSING, f"No answer called {part.name} was found.")
 

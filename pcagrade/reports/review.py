@@ -8,6 +8,7 @@ from pcagrade.course.notebooks import PLACEHOLDER_ID
 from pcagrade.course.release import Release
 from pcagrade.course.standings import Standing
 from pcagrade.grading.result import Result
+from pcagrade.maths.arrays import to_figures
 from pcagrade.reports.copying import Match, matches
 
 
@@ -54,8 +55,9 @@ def _identity_concerns(
                 f"The file gives the id {text!r}. It was marked on its owner's variant.",
             )
         return
-    odds = f"1 in {1 / match.chance:,.0f}" if match.chance > 1e-9 else "less than 1 in a billion"
-    fit = f"{', '.join(match.parts)} are wrong for this variant and right for {match.source}'s (by chance: {odds})."
+    odds = f"1 in {to_figures(1 / match.chance, 2):,.0f}" if match.chance > 1e-6 else "under 1 in a million"
+    parts = ", ".join(match.parts)
+    fit = f"{parts} are wrong for this variant and right for {match.source}'s (by chance: {odds})."
     if source is not None and source.inputs["submission"] == result.inputs["submission"]:
         yield Concern("Possible copying", result.student, f"{fit} The two handed in the same code.")
     elif match.source in others.values():

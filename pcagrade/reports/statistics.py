@@ -10,6 +10,7 @@ import numpy as np
 
 from pcagrade.authoring import Misconception
 from pcagrade.course.release import Release
+from pcagrade.grading.functions import LIBRARY_CALL
 from pcagrade.grading.result import Result
 from pcagrade.maths.arrays import Array
 
@@ -136,7 +137,7 @@ def held_misconceptions(release: Release, results: Sequence[Result]) -> list[Hel
         students.update({code: 1 for code, _ in shown})
         for code, part_id in shown:
             parts[code][part_id] = None
-    catalogue = release.assignment.misconceptions
+    catalogue = release.assignment.misconceptions | {LIBRARY_CALL.code: LIBRARY_CALL}
     return [
         HeldMisconception(catalogue.get(code, Misconception(code, code, "")), count, tuple(parts[code]))
         for code, count in students.most_common()
