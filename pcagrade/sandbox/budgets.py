@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from pcagrade.sandbox.meter import Lost
-from pcagrade.sandbox.records import Limits
+from pcagrade.sandbox.meter import TICK, Lost
+from pcagrade.sandbox.records import Ending, Limits
 
 Step = tuple[int, int]  # a cell, and a statement in it counted from 1; parsing the cell is step 0
 
+_PAST_THE_END = (1 << 62, 0)
 _DEATHS_BEFORE_FRUGAL = 32
 _DEATHS_WHILE_FRUGAL = 8
 
@@ -16,6 +17,7 @@ class CellBudget:
 
     Past `total_seconds`, each statement gets a tenth of `cell_seconds`. One `cell_seconds` later the run
     turns frugal: only definitions, imports and constants are left, so that functions can still be marked.
+    Replays have their own budget: halfway through it they leave out the slow steps.
     """
 
     def __init__(self, limits: Limits) -> None:
@@ -27,10 +29,15 @@ class CellBudget:
         self._frontier = self.step
         self._first_time = 0.0
         self._replay_time = 0.0
+        self._replay_budget = 4 * (limits.total_seconds + limits.cell_seconds)
+        self._slow_steps: set[Step] = set()
         self._deaths_left = _DEATHS_BEFORE_FRUGAL
         self._step_began = self._cell_began = 0.0
 
     def start_run(self) -> None:
+        if self._replay_time > self._replay_budget / 2:
+            for step in self._slow_steps:
+                self.skipped.setdefault(step, (Ending.timeout, "too slow to run again after so many crashes"))
         self.step = (0, -1)
         self._step_began = self._cell_began = 0.0
 
@@ -43,7 +50,7 @@ class CellBudget:
         self.step = step
         if step < self._frontier:
             # It finished once. Twice the time keeps a borderline step from failing only on replay.
-            self.is_exhausted = spent > 2 * (limits.total_seconds + 3 * limits.cell_seconds)
+            self.is_exhausted = self._replay_time > self._replay_budget
             return None if self.is_exhausted else 2 * limits.cell_seconds
         self._frontier = step
         overtime = self._first_time - limits.total_seconds
@@ -55,6 +62,10 @@ class CellBudget:
             return None
         return max(min(limits.cell_seconds - (spent - self._cell_began), -overtime), limits.cell_seconds / 10)
 
+    def finish(self, spent: float) -> None:
+        self._charge(spent)
+        self._frontier = _PAST_THE_END
+
     def lose(self, lost: Lost, spent: float) -> None:
         """Blame the current step for the loss of the child."""
         self._charge(spent)
@@ -62,7 +73,7 @@ class CellBudget:
         self._deaths_left -= 1
         if self.frugal_from is not None:
             self.is_exhausted = self._deaths_left <= 0
-        elif self._deaths_left <= 0 or self._replay_time > self._limits.total_seconds:
+        elif self._deaths_left <= 0:
             self._turn_frugal()
 
     def _turn_frugal(self) -> None:
@@ -70,11 +81,13 @@ class CellBudget:
         self._deaths_left = _DEATHS_WHILE_FRUGAL
 
     def _charge(self, spent: float) -> None:
+        seconds, self._step_began = spent - self._step_began, spent
         if self.step < self._frontier:
-            self._replay_time += spent - self._step_began
+            self._replay_time += seconds
         else:
-            self._first_time += spent - self._step_began
-        self._step_began = spent
+            self._first_time += seconds
+        if seconds > max(self._limits.cell_seconds / 30, 4 * TICK):
+            self._slow_steps.add(self.step)
 
 
 class BatchBudget:

@@ -20,7 +20,10 @@ _ENDINGS = frozenset(Ending)
 
 
 class Claims:
-    """Turns one program's messages into records. A malformed message raises `Lost`."""
+    """Turns one program's messages into records. A malformed message raises `Lost`.
+
+    Text is matched as `str("text")`, since an array in its place would compare element by element.
+    """
 
     def __init__(self, program: Program, import_path: Sequence[str]) -> None:
         self._program = program
@@ -28,7 +31,7 @@ class Claims:
 
     def failure(self, message: Any) -> CellFailure:
         match message:
-            case "failed", int(index), int(line), str(kind), str(text), tuple(names), module if (
+            case str("failed"), int(index), int(line), str(kind), str(text), tuple(names), module if (
                 0 <= index < len(self._program.cells) and kind in _ENDINGS
             ):
                 cell = self._program.cells[index]
@@ -41,11 +44,11 @@ class Claims:
 
     def result(self, message: Any, forbidden: Sequence[str]) -> CallResult:
         match message:
-            case "result", value, (str() | None) as used, fault if used is None or used in forbidden:
+            case str("result"), value, (str() | None) as used, fault if used is None or used in forbidden:
                 match fault:
                     case None:
                         return CallResult(value, forbidden_used=used)
-                    case ("error" | "limit") as ending, (str() | None) as error_type, str(
+                    case str("error" | "limit") as ending, (str() | None) as error_type, str(
                         text
                     ), where, module:
                         return CallResult(

@@ -41,7 +41,7 @@ class _Converter:
 
     def convert(self, value: Any, depth: int) -> Any:
         self._charge(_ITEM)
-        if value is None or value is Ellipsis or type(value) in (bool, float):
+        if value is None or value is Ellipsis or type(value) in (bool, float) or _is_small_int(value):
             return value
         if isinstance(value, str):
             text = str.__str__(value)
@@ -57,7 +57,7 @@ class _Converter:
             if hasattr(type(value), "__array__") and not isinstance(value, np.generic):
                 return self._array(value, depth)
         plain = _number(value)
-        self._charge(0 if isinstance(plain, float) or _is_small_int(plain) else 8 * _ITEM)
+        self._charge(0 if type(plain) in (bool, float) or _is_small_int(plain) else 8 * _ITEM)
         return opaque(value) if plain is None else plain
 
     def _each(self, values: Any, depth: int) -> list[Any]:
@@ -87,7 +87,7 @@ class _Converter:
             entries = [_number(entry) for entry in data.flat]
             if None in entries:
                 return self.convert(data.tolist(), depth + 1)
-            exact = all(map(_is_small_int, entries))
+            exact = all(type(entry) is bool or _is_small_int(entry) for entry in entries)
             kind = complex if any(isinstance(entry, complex) for entry in entries) else float
             self._charge(data.nbytes if kind is complex else 0)
             data = np.array(entries, None if exact else kind).reshape(data.shape)
@@ -104,7 +104,7 @@ class _Converter:
 
 
 def _is_small_int(value: object) -> bool:
-    return isinstance(value, int) and value.bit_length() < 64
+    return type(value) is int and value.bit_length() < 64
 
 
 def _number(value: Any) -> bool | int | float | complex | Fraction | None:

@@ -29,6 +29,11 @@ class Limits:
     file_mb: int = 64
     value_mb: int = 32
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not 0 < value < 1e9:
+                raise ValueError(f"{name} must be above zero and below a billion")
+
 
 @dataclass(frozen=True)
 class Cell:

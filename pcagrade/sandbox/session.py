@@ -136,6 +136,7 @@ class Session:
                         return False
                     meter.allow(allowance)
                 case ("done",):
+                    budget.finish(meter.spent)
                     return True
                 case message:
                     failure = self._claims.failure(message)

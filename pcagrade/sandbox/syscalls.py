@@ -24,7 +24,7 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getrlimit getrusage getrandom uname sysinfo
 """
 # Landlock does not govern modes, owners or times. Copying a file sets them, so they succeed and do nothing.
-_IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown fchownat utimensat flock"
+_IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown fchownat utimensat"
 # The same as the default, but with an error that tells the student more.
 _REFUSED = "socket fork vfork execve kill tgkill"
 
@@ -57,6 +57,7 @@ def build_filter() -> Filter:
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         rules.allow("ioctl", args={1: request})
     rules.errno("ioctl", errno.ENOTTY)
+    rules.errno("listxattr", errno.ENOTSUP)  # the one error that `shutil.copy2` takes in its stride
     # The binding looks for libc and compiles on first use. Do both now, rather than in every child.
     supported()
     _ = rules.program

@@ -117,8 +117,8 @@ class Decoder:
 
     def value(self) -> Any:
         try:
-            value = self._item(0)
-        except (struct.error, ValueError, TypeError, LookupError, ZeroDivisionError) as error:
+            value = self._member(b"T", 0)
+        except (struct.error, ValueError, TypeError, LookupError, ArithmeticError) as error:
             raise WireError(str(error)) from None
         if self._offset != len(self._data):
             raise WireError("the value does not end where its bytes do")
