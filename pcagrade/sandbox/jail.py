@@ -9,7 +9,6 @@ import ctypes
 import os
 import shutil
 import stat
-import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -58,7 +57,7 @@ def _link(source: str, target: str) -> bool:
 
 def load_system_libraries() -> None:
     """Load now what extension modules will ask for, since the jail holds no system libraries."""
-    extensions = Path(sysconfig.__file__).parent.glob("lib-dynload/*.so")
+    extensions = Path(os.__file__).parent.glob("lib-dynload/*.so")
     for library in (*(f"lib{name}" for name in _SYSTEM_LIBRARIES.split()), *extensions):
         with suppress(OSError):
             ctypes.CDLL(str(library))

@@ -16,10 +16,8 @@ from pcagrade.sandbox.statements import UNPARSABLE, normalise, split_statements
 
 TRANSPARENT_MAGICS = frozenset({"capture", "prun", "time"})
 
-_CELL_MAGIC = re.compile(r"(?P<before>(?:[ \t]*(?:#.*)?\n)*+)[ \t]*%%(?P<name>\w+)(?P<line>.*)\n?")
-_BINDING = re.compile(
-    r"\s*(?:@.*\n)*+(?:(?:async\s+)?(?:def|class)\s+(\w+)|([\w, ()]++)(?::[^=\n]*+)?=(?!=))"
-)
+_CELL_MAGIC = re.compile(r"(?P<before>(?:[ \t]*(?:#.*)?\n)*)[ \t]*%%(?P<name>\w+)(?P<line>.*)\n?")
+_BINDING = re.compile(r"\s*(?:@.*\n)*(?:(?:async\s+)?(?:def|class)\s+(\w+)|([\w, ()]+)(?::[^=\n]*)?=(?!=))")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 

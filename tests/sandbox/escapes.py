@@ -39,6 +39,7 @@ ATTEMPTS = {
     "signal through a descriptor": "signal.pidfd_send_signal(os.pidfd_open(bystander), signal.SIGCONT)",
     "read a process's environment": "open(f'/proc/{bystander}/environ').read()",
     "open a process's memory": "open(f'/proc/{bystander}/mem')",
+    "trace a process": "import ctypes; assert ctypes.pythonapi.ptrace(0x4206, bystander, None, None) == 0",
     "limit a process": "resource.prlimit(bystander, resource.RLIMIT_CORE, (0, 0))",
     "start a process": "subprocess.run([sys.executable, '-S', '-c', ''], check=True)",
     "fork": "os.fork() or os._exit(0)",

@@ -81,8 +81,15 @@ def test_tables_become_arrays(answers):
 
 
 def test_awkward_values_are_opaque(answers):
-    source = "import numpy as np\n"
-    source += "a = (1 / 0 for _ in 'x')\nb = np.broadcast_to(0, 10**12)\nc = []\nc.append(c)\nd = set(range(5000))\ne = 1"
+    source = """
+import numpy as np
+a = (1 / 0 for _ in 'x')
+b = np.broadcast_to(0, 10**12)
+c = []
+c.append(c)
+d = set(range(5000))
+e = 1
+"""
     found = answers(source).read("abcde")
     assert [type(value) for value in found.values()] == [Opaque, Opaque, list, Opaque, int]
 
