@@ -134,10 +134,10 @@ class ForkLauncher(Launcher):
         return Launched(self._fork(control, server.FORK_CHILD), lambda: self._order(control, server.REAP, []))
 
     def close(self) -> None:
-        while self._controls:
-            self._controls.pop().close()
         self._process.kill()
         self._process.wait()
+        while self._controls:
+            self._controls.pop().close()
 
     def _start(self) -> None:
         ours, theirs = socket.socketpair()

@@ -33,9 +33,8 @@ def main(folder: str, launcher: str, parent: str, *numbers: str) -> None:
     magic_transformer()
     if launcher == "fork":
         _serve_forks(socket.socket(fileno=int(numbers[0])), guard, 0)
-        # The grader may have been killed, and then nobody else is left to tidy up.
-        if os.getppid() != int(parent):
-            shutil.rmtree(folder, ignore_errors=True)
+        # A living grader kills this process before it hangs up, so nobody else is left to tidy up.
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
     channel = Channel(os.dup(0), os.dup(1))
     _silence(0, 1)

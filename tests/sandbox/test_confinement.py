@@ -200,6 +200,7 @@ with Worker(launcher={launcher!r}) as worker:
         process.kill()
     assert started
     wait_until(lambda: all(map(is_gone, started)))
+    assert launcher == "spawn" or not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("launcher", ["fork", "spawn"])
