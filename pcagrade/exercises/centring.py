@@ -1,0 +1,53 @@
+"""What PCA finds when nobody subtracts the mean."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Number, Record, Statements, Vector, draw_statements
+from pcagrade.maths import sampling
+
+
+def _claims(shift: int, degrees: int) -> dict[str, str]:
+    return {
+        "shift-covariance": (
+            f"Adding {shift} to every entry of your $X$ leaves the eigenvalues of $S$ as they are."
+        ),
+        "shift-moments": f"Adding {shift} to every entry of your $X$ leaves the trace of $M$ as it is.",
+        "identity": "$M = S + m m^\\top$.",
+        "row-means": "Subtracting from each row the average of its own entries centres any dataset.",
+        "any-mean": (
+            "Whenever $m \\ne 0$, however short it is, the top eigenvector of $M$ is parallel to $m$."
+        ),
+        "scores": "The scores of centred data have mean zero along every component.",
+        "new-rows": (
+            "New rows should be centred on their own mean before they are projected on fitted components."
+        ),
+        "order": "The largest eigenvalue of $M$ is never below the largest eigenvalue of $S$.",
+        "own-mean": f"On your data, the line along $u$ lies within {degrees}° of the line along $m$.",
+        "own-component": (
+            f"On your data, the line along $u$ lies within {degrees}° of the first principal component."
+        ),
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    n, d = rng.randint(51, 61), 4
+    variances = sampling.separated_spectrum(rng, d, smallest=sampling.log_uniform(rng, 0.5, 8))
+    # A mean of ten standard deviations is what it takes to capture the first direction every time.
+    mean = sampling.orthonormal(rng, d, 1)[:, 0] * rng.uniform(10.5, 16) * np.sqrt(variances[0])
+    return Record(
+        X=np.round(sampling.data_with_spectrum(rng, n, d, variances, mean_size=0) + mean, 2),
+        centring_claims=draw_statements(rng, _claims(10 * rng.randint(5, 20), rng.randint(3, 16))),
+    )
+
+
+exercise = Exercise(
+    "Forgetting to centre",
+    generate,
+    [
+        Vector("uncentred_direction", up_to="sign"),
+        Number("uncentred_direction_variance"),
+        Number("uncentred_efficiency", share=True),
+        Statements("centring_claims"),
+    ],
+)

@@ -1,0 +1,69 @@
+"""Forming the covariance squares the condition number."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.maths import sampling
+from pcagrade.maths.arrays import to_binary_places
+
+
+def _claims(exponent: int, factor: int) -> dict[str, str]:
+    return {
+        "exact": (
+            "In exact arithmetic, the SVD of $X_c$ and the eigenvectors of $S$ give the same components."
+        ),
+        "negative": (
+            "In floating point, an eigensolver can return a negative eigenvalue for a covariance matrix."
+        ),
+        "better-solver": (
+            "Once $S$ is stored in float64, taking its SVD instead of its eigenvalues recovers the lost "
+            "directions."
+        ),
+        "strongest": (
+            "On your data, the covariance route also gets the largest eigenvalue wrong by more than 1%."
+        ),
+        "rescaling": f"Multiplying all of your data by {factor} lowers its condition number.",
+        "divisor": "The condition number of $S$ is the same whether it divides by $n$ or by $n - 1$.",
+        "squaring": (
+            f"If $\\kappa(X_c) = 10^{{{exponent}}}$, then $\\kappa(S) = 2 \\times 10^{{{exponent}}}$."
+        ),
+        "tall": (
+            "With far more rows than features, forming $S$ and taking a thin SVD of $X_c$ both cost on the "
+            "order of $n d^2$ operations."
+        ),
+        "benign": (
+            "When $\\kappa(X_c)$ is about 100, both routes give every eigenvalue to more than six digits in "
+            "float64."
+        ),
+        "warning": "When the covariance route loses a direction, NumPy raises an error.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    n, d, faint = rng.randint(30, 41), 7, rng.randint(1, 6)
+    halvings = np.r_[
+        0,
+        rng.choice(np.arange(2, 23), d - 1 - faint, replace=False),
+        rng.choice(np.arange(29, 34), faint - 1, replace=False),
+        rng.randint(34, 36),
+    ]
+    # Short binary fractions keep the product exact. Rounding it afterwards would bury the faint directions.
+    scores = to_binary_places(rng.standard_normal((n, d)) * rng.uniform(0.5, 1, d), 6) * 0.5**halvings
+    rotation = to_binary_places(sampling.orthonormal(rng, d, d), 6)
+    claims = _claims(rng.randint(3, 8), rng.choice([100, 1000, 10000]))
+    return Record(
+        X=scores @ rotation + rng.randint(1, 5, d), conditioning_claims=draw_statements(rng, claims)
+    )
+
+
+exercise = Exercise(
+    "The squared condition number",
+    generate,
+    [
+        Number("data_condition_number"),
+        Number("covariance_condition_number"),
+        Integer("directions_lost"),
+        Statements("conditioning_claims"),
+    ],
+)

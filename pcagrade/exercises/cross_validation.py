@@ -1,0 +1,91 @@
+"""Choosing k by cross-validation, without letting the held-out rows shape the components."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import (
+    Exercise,
+    Flaw,
+    Function,
+    Integer,
+    Number,
+    Plot,
+    Record,
+    Statements,
+    Trial,
+    as_array,
+    draw_statements,
+    series,
+)
+from pcagrade.maths import sampling
+
+TOLERANCE = 1e-3
+
+
+def judge_errors(trial: Trial) -> None:
+    off = np.abs(as_array(trial.got, trial.expected.shape) / trial.expected - 1) > TOLERANCE
+    if off.any():
+        raise Flaw(f"The error at k = {off.argmax() + 1} is off by more than {TOLERANCE:.1%}.")
+
+
+def errors_plot(trial: Trial) -> Plot:
+    errors = as_array(trial.got, trial.expected.shape)
+    lines = (series("yours", "line", errors), series("expected", "dashed", trial.expected))
+    return Plot("Your curve on a public case", "components kept", "held-out error", lines)
+
+
+def _claims(percent: int, count: int) -> dict[str, str]:
+    return {
+        "fit-once": "PCA never sees $y$, so fitting it once on all the rows keeps the held-out rows unseen.",
+        "training": "The least-squares error on the training rows never rises when a component is added.",
+        "held-out": "The error on held-out rows never rises when a component is added.",
+        "fold-mean": "A held-out fold should be centred on its own mean before it is projected.",
+        "all-kept": (
+            "With all components kept, the predictions equal those of least squares on the original features."
+        ),
+        "optimism": (
+            "The lowest of many cross-validated errors tends to flatter the chosen $k$, so a final score "
+            "needs fresh rows."
+        ),
+        "other-target": "With the same $X$ and another target $y$, cross-validation may choose another $k$.",
+        "rule-target": (
+            "With the same $X$ and another target $y$, a variance threshold may choose another $k$."
+        ),
+        "own-rule": (
+            f"On your data, cross-validation keeps more components than the fewest that hold {percent}% of "
+            "the variance of all the rows."
+        ),
+        "own-curve": (
+            f"On your data, the cross-validated error at $k = {count}$ is more than twice the lowest one."
+        ),
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    fold_count, d = 5, 9
+    n, useful = fold_count * rng.randint(8, 11), rng.randint(2, 8)
+    scores = rng.standard_normal((n, d))
+    weights = rng.uniform(0.6, 1.2, useful) * rng.choice([-1, 1], useful)
+    X = (scores * np.geomspace(9, rng.uniform(0.2, 0.4), d)) @ sampling.orthonormal(rng, d, d)
+    y = scores[:, :useful] @ weights + rng.uniform(0.7, 1.1) * rng.standard_normal(n)
+    percent, count = rng.choice([90, 95, 99]), rng.randint(2, 7)
+    return Record(
+        X=np.round(X + rng.uniform(-9, 9, d), 2),
+        y=np.round(rng.uniform(1, 4) * y + rng.uniform(10, 30), 2),
+        folds=rng.permutation(np.arange(n) % fold_count),
+        named_percent=percent,
+        named_count=count,
+        validation_claims=draw_statements(rng, _claims(percent, count)),
+    )
+
+
+exercise = Exercise(
+    "Choosing k by cross-validation",
+    generate,
+    [
+        Function("cross_validated_errors", "X, y, folds", judge_errors, plot=errors_plot),
+        Integer("k_by_validation"),
+        Number("error_at_validated_k"),
+        Statements("validation_claims"),
+    ],
+)

@@ -1,0 +1,63 @@
+"""Whitening blows up faint directions, and a floor under the eigenvalues holds them down."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Number, Record, Statements, draw_statements
+from pcagrade.maths.arrays import to_figures
+from pcagrade.maths.sampling import log_uniform
+
+
+def _claims(gain: int, count: int) -> dict[str, str]:
+    return {
+        "own-gain": f"With $\\epsilon = 0$, your relative gain is above {gain}.",
+        "own-count": (
+            f"With your $\\epsilon$, exactly {count} of the whitened coordinates have a variance above 0.9."
+        ),
+        "equal-noise": (
+            "With $\\epsilon = 0$, a direction that holds only faint noise ends with as much variance as "
+            "the strongest signal."
+        ),
+        "identity": "With $\\epsilon > 0$, the whitened coordinates still have identity covariance.",
+        "uncorrelated": "With $\\epsilon > 0$, the whitened coordinates are still uncorrelated.",
+        "cap": "With $\\epsilon > 0$, no direction is stretched by more than $1 / \\sqrt{\\epsilon}$.",
+        "dropping": (
+            "Dropping the weakest components before whitening is another way to lower the relative gain."
+        ),
+        "units": (
+            "One value of $\\epsilon$ gives the same relative gain whether the data is in metres or in "
+            "millimetres."
+        ),
+        "cleans": "Stretching a direction improves the ratio of signal to noise along it.",
+        "strong-most": (
+            "The floor changes the stretch of the strongest direction by a larger percentage than that of "
+            "the weakest."
+        ),
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    steps = np.cumsum(np.r_[0, rng.uniform(0.6, 1.4, 4)])
+    top, bottom = log_uniform(rng, 4, 60), log_uniform(rng, 5e-4, 2e-2)
+    eigenvalues = to_figures(top * (bottom / top) ** (steps / steps[-1]), 2)
+    gain, count = rng.choice([30, 50, 80, 100]), rng.randint(2, 4)
+    return Record(
+        eigenvalues=eigenvalues,
+        epsilon=float(to_figures(bottom * rng.uniform(2, 8), 1)),
+        limit=rng.randint(4, 9),
+        named_gain=gain,
+        named_count=count,
+        floor_claims=draw_statements(rng, _claims(gain, count)),
+    )
+
+
+exercise = Exercise(
+    "Whitening with a floor",
+    generate,
+    [
+        Number("floored_weakest_variance", typed=True),
+        Number("floored_relative_gain", typed=True),
+        Number("smallest_safe_floor", typed=True),
+        Statements("floor_claims"),
+    ],
+)

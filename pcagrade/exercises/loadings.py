@@ -1,0 +1,89 @@
+"""Rotated loadings tell another story about the same subspace."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import (
+    Exercise,
+    Flaw,
+    Function,
+    Number,
+    Record,
+    Statements,
+    Trial,
+    as_number,
+    draw_statements,
+)
+from pcagrade.maths.arrays import Array, to_figures
+from pcagrade.maths.sampling import log_uniform
+
+TOLERANCE = 1e-3
+
+
+def judge_share(trial: Trial, whole: int) -> None:
+    if abs(as_number(trial.got) / whole / trial.expected - 1) > TOLERANCE:
+        raise Flaw("This is not the share of the variance that the projection onto the span keeps.")
+
+
+def share_behaviour(trial: Trial, whole: int) -> Array:
+    return np.array([as_number(trial.got) / whole])
+
+
+def _claims(percent: int) -> dict[str, str]:
+    return {
+        "own-pair": f"Together, your $w_1$ and $w_2$ explain more than {percent}% of the variance.",
+        "correlation": (
+            "The scores along your $w_1$ and $w_2$ are uncorrelated, because the two directions are "
+            "perpendicular."
+        ),
+        "reconstruction": (
+            "Projecting onto the span of $w_1$ and $w_2$ gives the same points as projecting onto that of "
+            "$q_1$ and $q_2$."
+        ),
+        "better-angle": (
+            "Some other angle would make $w_1$ and $w_2$ together explain more variance than $q_1$ and $q_2$."
+        ),
+        "sign": "If one library reports $q_1$ and another $-q_1$, one of them is wrong.",
+        "relative-sign": (
+            "Whether two features have loadings of opposite signs on $q_1$ does not depend on the sign "
+            "chosen for $q_1$."
+        ),
+        "cause": "A component with a large variance must correspond to one real cause behind the data.",
+        "sparse": (
+            "Sparse PCA gives up some explained variance to get components that involve only a few features."
+        ),
+        "dense": "An ordinary principal component usually has a non-zero loading on every feature.",
+        "selection": (
+            "Keeping two components means that only two of the original features need to be measured."
+        ),
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    eigenvalues = log_uniform(rng, 8, 90) * np.cumprod(np.r_[1, rng.uniform(0.25, 0.7, 3)])
+    percent = rng.choice([75, 80, 85, 90])
+    return Record(
+        eigenvalues=to_figures(eigenvalues, 3),
+        degrees=rng.choice([*range(20, 41), *range(50, 71)]),
+        named_percent=percent,
+        loadings_claims=draw_statements(rng, _claims(percent)),
+    )
+
+
+exercise = Exercise(
+    "Rotated loadings",
+    generate,
+    [
+        Number("first_rotated_variance", typed=True),
+        Number("second_rotated_variance", typed=True),
+        # A function may return percentages, as long as it always does.
+        Function(
+            "span_variance_share",
+            "X, W",
+            judge_share,
+            conventions={"whole": (1, 100)},
+            behaviour=share_behaviour,
+        ),
+        Statements("loadings_claims"),
+    ],
+)

@@ -1,0 +1,99 @@
+"""Distance between whitened points is Mahalanobis distance, as long as every component is kept."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import (
+    Exercise,
+    Flaw,
+    Function,
+    Number,
+    Record,
+    Statements,
+    Trial,
+    as_array,
+    draw_statements,
+)
+from pcagrade.maths import sampling
+from pcagrade.maths.arrays import Array
+
+TOLERANCE = 1e-3
+
+
+def _distances(trial: Trial, ddof: int) -> Array:
+    """The returned distances, rescaled to the divisor n."""
+    n = len(trial.args[0])
+    return np.asarray(as_array(trial.got, trial.expected.shape) * np.sqrt(n / (n - ddof)))
+
+
+def judge_distances(trial: Trial, ddof: int) -> None:
+    off = np.abs(_distances(trial, ddof) / trial.expected - 1) > TOLERANCE
+    if off.any():
+        raise Flaw(f"The distance of `points[{off.argmax()}]` is off by more than {TOLERANCE:.1%}.")
+
+
+def _claims(row: int, other_row: int, factor: int) -> dict[str, str]:
+    return {
+        "units": (
+            f"Multiplying one feature by {factor}, in the data and in the points, changes no Mahalanobis "
+            "distance."
+        ),
+        "weak-step": (
+            "A step of length 1 along the weakest component is a longer Mahalanobis distance than one along "
+            "the strongest."
+        ),
+        "dropping": "Dropping components from whitened points can never increase the distance between them.",
+        "truncated": (
+            "Distance between whitened points is their Mahalanobis distance, however few components are kept."
+        ),
+        "standardising": "Euclidean distance between standardised rows is always their Mahalanobis distance.",
+        "ranking": (
+            "The row farthest from the mean in Euclidean distance is always the farthest in Mahalanobis "
+            "distance too."
+        ),
+        "rotation": "Rotating whitened points changes the distances between them.",
+        "neighbours": (
+            "Nearest neighbours among fully whitened points are nearest neighbours by Mahalanobis distance."
+        ),
+        "own-rows": (
+            f"In your data, `X[{row}]` is farther from the mean than `X[{other_row}]`, by Mahalanobis "
+            "distance."
+        ),
+        "unwhitened": (
+            "Rotating onto all the components, without rescaling, already turns Euclidean distance into "
+            "Mahalanobis distance."
+        ),
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    # Few rows keep the two divisors far enough apart for the wrong one to be recognised.
+    n, d = rng.randint(29, 32), 7
+    X = sampling.data_with_spectrum(rng, n, d, sampling.separated_spectrum(rng, d, smallest=1.5))
+    a, b, row, other_row = rng.choice(n, 4, replace=False)
+    return Record(
+        X=np.round(X, 2),
+        a=a,
+        b=b,
+        k=rng.randint(2, 5),
+        named_rows=[row, other_row],
+        distance_claims=draw_statements(rng, _claims(row, other_row, rng.choice([10, 100, 1000]))),
+    )
+
+
+exercise = Exercise(
+    "Whitened distance",
+    generate,
+    [
+        Function(
+            "mahalanobis_distances",
+            "X, points",
+            judge_distances,
+            conventions={"ddof": (0, 1)},
+            behaviour=_distances,
+        ),
+        Number("fully_whitened_distance"),
+        Number("truncated_distance_ratio", share=True),
+        Statements("distance_claims"),
+    ],
+)

@@ -1,0 +1,66 @@
+"""A curve has one dimension, and PCA cannot tell."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.maths import sampling
+
+ROWS, COILS = 150, 4
+
+
+def _claims(percent: int) -> dict[str, str]:
+    return {
+        "dimension": (
+            "The number of components that a variance threshold keeps is the number of parameters behind "
+            "the data."
+        ),
+        "more-rows": "With enough rows from the same curve, one component would reconstruct it exactly.",
+        "flat": (
+            "The reconstructions from $k$ components always lie in a flat subspace of dimension $k$ through "
+            "the mean."
+        ),
+        "kernel": (
+            "Kernel PCA can follow curved structure, because it runs PCA on nonlinear features of the data."
+        ),
+        "autoencoder": (
+            "An autoencoder with one code unit and only linear layers can reconstruct your curve with "
+            "less squared error than PCA with $k = 1$."
+        ),
+        "embedding": (
+            "t-SNE and UMAP aim to keep near neighbours together, rather than to keep as much variance as "
+            "possible."
+        ),
+        "collisions": "Rows that are far apart along a curve can have almost the same first score.",
+        "standardising": "Standardising the features would straighten your curve into a line.",
+        "dependence": "Scores on two components can be uncorrelated although one is a function of the other.",
+        "own-plane": f"The top two components of your data hold more than {percent}% of its variance.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    # Ellipses run at different speeds in perpendicular planes make a curve that no flat subspace holds.
+    turns = rng.permutation(np.arange(1, 7))[:COILS] + rng.uniform(0, 0.6, COILS)
+    radii = sampling.log_uniform(rng, 3, 12) * np.cumprod(np.r_[1, rng.uniform(0.3, 0.75, COILS - 1)])
+    angles = 2 * np.pi * (np.outer(np.linspace(0, 1, ROWS), turns) + rng.rand(COILS))
+    curve = np.hstack([radii * np.cos(angles), rng.uniform(0.65, 0.85) * radii * np.sin(angles)])
+    X = curve @ sampling.orthonormal(rng, 2 * COILS, 2 * COILS) + rng.uniform(-10, 10, 2 * COILS)
+    named_percent = rng.choice([70, 75, 80, 85])
+    return Record(
+        X=np.round(X, 3),
+        percent=rng.choice([90, 95, 99]),
+        named_percent=named_percent,
+        manifold_claims=draw_statements(rng, _claims(named_percent)),
+    )
+
+
+exercise = Exercise(
+    "A curved manifold",
+    generate,
+    [
+        Integer("components_for_curve"),
+        Number("best_line_error"),
+        Integer("first_score_reversals"),
+        Statements("manifold_claims"),
+    ],
+)

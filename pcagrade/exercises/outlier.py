@@ -1,0 +1,68 @@
+"""One wild row can take the first component."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.maths import sampling
+from pcagrade.maths.arrays import to_figures
+
+
+def _claims(percent: int, factor: int) -> dict[str, str]:
+    return {
+        "square": (
+            f"A row {factor} times as far from the mean as another contributes {factor**2} times as much "
+            "to the total variance."
+        ),
+        "own-share": f"With the outlier in, your first component holds more than {percent}% of the variance.",
+        "one-row": (
+            "Among a thousand rows, no single row can decide the first component, however far out it is."
+        ),
+        "centring": "Centring the data removes the influence of an outlier.",
+        "standardising": "Standardising each feature makes PCA immune to outliers.",
+        "robust": (
+            "Robust forms of PCA limit the pull of extreme rows, for instance by penalising distances "
+            "instead of their squares."
+        ),
+        "masking": (
+            "An outlier that has captured the first component can have a small reconstruction error at "
+            "$k = 1$."
+        ),
+        "large-share": (
+            "A first component with a large share of the variance must describe a pattern common to most "
+            "rows."
+        ),
+        "scores": "A plot of the first scores can reveal that one row is behind the first component.",
+        "route": "Computing PCA by the SVD instead of the covariance protects it from outliers.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    n, d = rng.randint(51, 81), 4
+    spreads = sampling.log_uniform(rng, 2, 8) * np.r_[1, rng.uniform(0.2, 0.5, d - 1)]
+    scores = rng.standard_normal((n, d))
+    turn = np.radians(rng.uniform(40, 78))
+    reach = spreads[0] * np.sqrt(n * rng.uniform(2.5, 8))
+    rows = scores * spreads
+    rows[rng.randint(n)] = reach * np.array([np.cos(turn), np.sin(turn), 0, 0])
+    strong = float(to_figures(sampling.log_uniform(rng, 4, 60), 2))
+    percent = rng.choice([75, 80, 85])
+    return Record(
+        X=np.round(rows @ sampling.orthonormal(rng, d, d) + spreads[0] * rng.uniform(-9, 9, d), 2),
+        cloud_rows=rng.randint(8, 26),
+        cloud_variances=[strong, float(to_figures(strong * rng.uniform(0.2, 0.6), 2))],
+        named_percent=percent,
+        outlier_claims=draw_statements(rng, _claims(percent, rng.randint(3, 11))),
+    )
+
+
+exercise = Exercise(
+    "One outlier",
+    generate,
+    [
+        Integer("outlier_row_index"),
+        Number("outlier_swing_degrees"),
+        Number("takeover_distance", typed=True),
+        Statements("outlier_claims"),
+    ],
+)

@@ -1,0 +1,62 @@
+"""Ridge regression shrinks along the principal components, the weakest most."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Number, Record, Statements, Vector, draw_statements
+from pcagrade.maths import sampling
+from pcagrade.maths.arrays import to_figures
+
+
+def _claims(alpha: float, component: int) -> dict[str, str]:
+    return {
+        "own-half": (
+            f"With your $\\alpha = {alpha:g}$, ridge keeps more than half of the least-squares coefficient "
+            f"along component {component}."
+        ),
+        "eigenvectors": "$X_c^\\top X_c + \\alpha I$ has the same eigenvectors as $X_c^\\top X_c$.",
+        "uniform": "Ridge multiplies the whole least-squares vector by one common factor, whatever the data.",
+        "zeros": "A large enough finite $\\alpha$ makes your factor $f_5$ exactly zero.",
+        "target": "The factors $f_j$ would be different for another target $y$.",
+        "hard-cut": (
+            "Regression on the top $k$ components is like using factors of 1 for those and 0 for the others."
+        ),
+        "singular": "For any $\\alpha > 0$, ridge has a unique solution even if two features are identical.",
+        "unstable": (
+            "Least-squares coefficients are most sensitive to noise in $y$ along the strongest component."
+        ),
+        "weak-signal": (
+            "If $y$ depends only on the weakest component, ridge shrinks the useful coefficient by the "
+            "largest fraction."
+        ),
+        "units": "Changing the unit of one feature, at a fixed $\\alpha$, never changes ridge's predictions.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    n, d = rng.randint(41, 61), 5
+    variances = sampling.separated_spectrum(rng, d, smallest=sampling.log_uniform(rng, 0.4, 2)) ** 1.5
+    X = np.round(sampling.data_with_spectrum(rng, n, d, variances), 2)
+    y = X @ rng.normal(0, 2, d) + rng.normal(10, 1, n)
+    alpha = float(to_figures(n * sampling.log_uniform(rng, variances[-1], variances[1]), 2))
+    named_component = rng.randint(2, d + 1)
+    return Record(
+        X=X,
+        y=np.round(y, 2),
+        alpha=alpha,
+        component=rng.randint(2, d + 1),
+        named_component=named_component,
+        ridge_claims=draw_statements(rng, _claims(alpha, named_component)),
+    )
+
+
+exercise = Exercise(
+    "Ridge along the components",
+    generate,
+    [
+        Vector("ridge_shrinkage_factors"),
+        Number("ridge_effective_dimension"),
+        Number("halving_penalty"),
+        Statements("ridge_claims"),
+    ],
+)

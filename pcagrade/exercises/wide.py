@@ -1,0 +1,94 @@
+"""PCA with far fewer rows than features."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import (
+    Exercise,
+    Flaw,
+    Function,
+    Integer,
+    Number,
+    Record,
+    Statements,
+    Trial,
+    as_array,
+    draw_statements,
+)
+from pcagrade.exercises.common import LIBRARY_PCA
+from pcagrade.maths import sampling
+from pcagrade.maths.arrays import Array
+from pcagrade.maths.compare import direction_gap
+
+TOLERANCE = 1e-3
+
+
+def _are_unit(directions: Array) -> bool:
+    return bool(np.abs(np.linalg.norm(directions, axis=0) - 1).max() <= TOLERANCE)
+
+
+def judge_directions(trial: Trial) -> None:
+    directions = as_array(trial.got, trial.expected.shape)
+    for place, (found, right) in enumerate(zip(directions.T, trial.expected.T, strict=True), 1):
+        if direction_gap(found, right) > 5 * TOLERANCE:
+            raise Flaw(f"Column {place} does not lie along principal direction {place}.")
+    if not _are_unit(directions):
+        raise Flaw("The columns do not all have length 1.", credit=0.5)
+
+
+def directions_behaviour(trial: Trial) -> Array:
+    """The last column's line, and whether the lengths are 1: all wrong lengths count as one mistake."""
+    directions = as_array(trial.got, trial.expected.shape)
+    last = directions[:, -1]
+    return np.append(np.abs(last[:8]) / np.linalg.norm(last), _are_unit(directions))
+
+
+def _claims(n: int, d: int, count: int) -> dict[str, str]:
+    return {
+        "inverse": f"Your ${d} \\times {d}$ covariance has an inverse.",
+        "shared": "$X_c X_c^\\top$ and $X_c^\\top X_c$ have the same non-zero eigenvalues.",
+        "same-vectors": "The eigenvectors of $G$ are themselves the principal directions.",
+        "own-exact": f"The top {count} components reconstruct all {n} of your rows exactly.",
+        "new-row": (
+            "Components that reconstruct every training row exactly will reconstruct a new row exactly too."
+        ),
+        "cost": (
+            "For $n \\ll d$, a thin SVD of $X_c$ takes on the order of $n^2 d$ operations, while forming "
+            "$S$ takes $n d^2$."
+        ),
+        "evidence": (
+            f"If fewer than {n} components hold all the variance of {n} rows, the population must be "
+            "low-dimensional."
+        ),
+        "scores": "The principal scores can be found from $G$ alone, without any vector of length $d$.",
+        "span": (
+            "Every principal direction with non-zero variance is a linear combination of the centred rows."
+        ),
+        "own-storage": "On your data, $G$ has more entries than $S$.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    n, d = rng.randint(8, 25), rng.randint(100, 301)
+    factors = rng.standard_normal((n, 3)) @ rng.standard_normal((3, d))
+    X = sampling.log_uniform(rng, 1, 6) * (factors + rng.standard_normal((n, d))) + rng.uniform(10, 30, d)
+    count = n - rng.randint(1, 3)
+    return Record(X=np.round(X, 2), named_count=count, wide_claims=draw_statements(rng, _claims(n, d, count)))
+
+
+exercise = Exercise(
+    "More features than rows",
+    generate,
+    [
+        Integer("nonzero_eigenvalue_count", typed=True),
+        Number("wide_top_variance"),
+        Function(
+            "directions_from_gram",
+            "X, U",
+            judge_directions,
+            behaviour=directions_behaviour,
+            forbidden=LIBRARY_PCA,
+        ),
+        Statements("wide_claims"),
+    ],
+)

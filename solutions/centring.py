@@ -1,0 +1,115 @@
+"""Keys and known mistakes for `centring`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
+from pcagrade.exercises import common
+from pcagrade.maths import pca
+from pcagrade.maths.arrays import Array
+from pcagrade.maths.compare import direction_gap
+
+CENTRED_ANYWAY = Misconception(
+    "centred-anyway",
+    "The data is centred where the uncentred result is asked for",
+    "Some routines subtract the mean without being asked. Check whether yours does.",
+    "`np.cov` and scikit-learn's `PCA` both centre; the uncentred matrix has to be formed by hand.",
+)
+OTHER_DIVISOR = Misconception(
+    "other-divisor",
+    "The variance has the other divisor",
+    "Check whether the question divides by n or by n − 1, and which of them your routine uses.",
+    "`np.cov`, pandas and scikit-learn's `PCA` divide by n − 1; `np.var` divides by n.",
+)
+WRONG_AXIS = Misconception(
+    "centred-on-wrong-axis",
+    "The mean is taken along the wrong axis",
+    "After centring, every column should average zero. Print the column means.",
+    "Centring subtracts `X.mean(axis=0)`: one mean for each feature.",
+)
+
+
+def _findings(given: Record) -> Record:
+    fitted = pca.fit(given.X)
+    moments, directions = np.linalg.eigh(given.X.T @ given.X / len(given.X))
+    u = directions[:, -1] * np.sign(directions[:, -1] @ fitted.mean)
+    return Record(
+        u=u,
+        weakest=directions[:, 0],
+        moment=moments[-1],
+        along_u=(given.X @ u).var(),
+        mean=fitted.mean,
+        component=fitted.components[:, 0],
+        variances=fitted.variances,
+        degrees_to_mean=np.degrees(np.arcsin(direction_gap(u, fitted.mean))),
+        degrees_to_component=np.degrees(np.arcsin(min(direction_gap(u, fitted.components[:, 0]), 1))),
+    )
+
+
+def _variance_from_direction(given: Record, uncentred_direction: Array) -> float:
+    return float((given.X @ uncentred_direction).var() / (uncentred_direction @ uncentred_direction))
+
+
+def _efficiency_from_variance(given: Record, uncentred_direction_variance: float) -> float | None:
+    efficiency = uncentred_direction_variance / given.variances[0]
+    return efficiency if efficiency < 0.98 else None
+
+
+solution = Solution(
+    {
+        "uncentred_direction": Key(
+            lambda g: g.u,
+            mistakes={CENTRED_ANYWAY: lambda g: g.component, common.SMALLEST_FIRST: lambda g: g.weakest},
+        ),
+        "uncentred_direction_variance": Key(
+            lambda g: g.along_u,
+            follow=_variance_from_direction,
+            mistakes={
+                common.NOT_CENTRED: lambda g: g.moment,
+                common.NO_DIVISOR: lambda g: g.along_u * len(g.X),
+                OTHER_DIVISOR: lambda g: g.along_u * len(g.X) / (len(g.X) - 1),
+            },
+        ),
+        "uncentred_efficiency": Key(
+            lambda g: g.along_u / g.variances[0],
+            follow=_efficiency_from_variance,
+            mistakes={
+                common.NOT_CENTRED: lambda g: g.along_u / g.moment,
+                OTHER_DIVISOR: lambda g: g.along_u / g.variances[0] * (len(g.X) - 1) / len(g.X),
+            },
+        ),
+        "centring_claims": Truths(
+            {
+                "shift-covariance": True,
+                "shift-moments": False,
+                "identity": True,
+                "row-means": False,
+                "any-mean": False,
+                "scores": True,
+                "new-rows": False,
+                "order": True,
+                "own-mean": True,
+                "own-component": False,
+            },
+            mistakes={
+                "shift-covariance": common.NOT_CENTRED,
+                "row-means": WRONG_AXIS,
+                "new-rows": common.OWN_MEAN,
+            },
+            why={
+                "shift-covariance": "The shift moves the mean too, so $X_c$ does not change.",
+                "shift-moments": "The trace of $M$ is that of $S$ plus the squared length of the mean.",
+                "identity": "Expand $X = X_c + 1 m^\\top$; the cross terms vanish because $X_c$ is centred.",
+                "row-means": "It is the columns that have to average zero.",
+                "any-mean": "The mean wins only when its squared length is large beside $\\lambda_1$.",
+                "scores": "A score is a linear function of a centred row.",
+                "new-rows": "The mean is part of the fit, so new rows lose the training mean.",
+                "order": "$w^\\top M w = w^\\top S w + (w^\\top m)^2$ for every $w$.",
+                "own-mean": "They are less than a degree apart.",
+                "own-component": "$u$ follows the mean, which has nothing to do with the spread.",
+            },
+        ),
+    },
+    working=_findings,
+    # The statements name angles from 3° to 15°.
+    fair=lambda g: g.degrees_to_mean < 1 and g.degrees_to_component > 25,
+)

@@ -1,0 +1,256 @@
+"""Model answer, cases, keys and known mistakes for `cross_validation`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pcagrade.authoring import Draw, Key, Misconception, Model, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths import pca, sampling
+
+TRAINING_ERROR = Misconception(
+    "training-error",
+    "A regression is scored on the rows that it was fitted to",
+    "Check which rows you score. Can an extra component ever hurt on those?",
+    "Plot training and held-out error against k: only the second turns back up.",
+)
+THROUGH_ORIGIN = Misconception(
+    "regression-through-origin",
+    "The regression has no intercept",
+    "The scores average zero. Does the target?",
+    "Centred scores can only predict deviations from the training mean of y.",
+)
+FOLDS_IGNORED = Misconception(
+    "folds-ignored",
+    "Blocks of adjacent rows are held out instead of the given folds",
+    "Check how you decide which rows are held out together.",
+    "`KFold` makes folds of its own; `PredefinedSplit` or a mask uses given ones.",
+)
+ROOT_MEAN_SQUARE = Misconception(
+    "rmse-for-mse",
+    "The root of the mean squared error is given",
+    "Compare the units of your errors with those of the formula.",
+    "MSE and RMSE choose the same k, but are different numbers.",
+)
+NO_PCA = Misconception(
+    "features-for-components",
+    "The first k features are used instead of the first k components",
+    "A component is a combination of all the features, not one of the columns.",
+    "Selecting features and projecting on components are different reductions.",
+)
+
+
+def directions_of(rows: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[2].T)
+
+
+def held_out_errors(scores: np.ndarray, y: np.ndarray, held: np.ndarray) -> np.ndarray:
+    design = np.column_stack([np.ones(len(y)), scores])
+    errors = []
+    for k in range(1, scores.shape[1] + 1):
+        weights = np.linalg.lstsq(design[~held, : k + 1], y[~held], rcond=None)[0]
+        errors.append(np.mean((y[held] - design[held, : k + 1] @ weights) ** 2))
+    return np.array(errors)
+
+
+def cross_validated_errors(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    errors = []
+    for fold in np.unique(folds):
+        held = folds == fold
+        scores = (X - X[~held].mean(axis=0)) @ directions_of(X[~held])
+        errors.append(held_out_errors(scores, y, held))
+    return np.asarray(np.mean(errors, axis=0))
+
+
+def _masks(folds: np.ndarray) -> list[np.ndarray]:
+    return [folds == fold for fold in np.unique(folds)]
+
+
+def _averaged(scores: list[np.ndarray], y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """The errors when each fold has the given scores for all the rows."""
+    errors = [held_out_errors(each, y, held) for each, held in zip(scores, _masks(folds), strict=True)]
+    return np.asarray(np.mean(errors, axis=0))
+
+
+def _fitted_once(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return _averaged([X @ directions_of(X) for _ in _masks(folds)], y, folds)
+
+
+def _uncentred(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return _averaged([X @ np.linalg.svd(X[~held])[2].T for held in _masks(folds)], y, folds)
+
+
+def _centred_once(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return _uncentred(X - X.mean(axis=0), y, folds)
+
+
+def _own_mean(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    scores = [
+        (X - np.where(held[:, None], X[held].mean(axis=0), X[~held].mean(axis=0))) @ directions_of(X[~held])
+        for held in _masks(folds)
+    ]
+    return _averaged(scores, y, folds)
+
+
+def _standardised(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    scaled = [(X / X[~held].std(axis=0), held) for held in _masks(folds)]
+    return _averaged([rows @ directions_of(rows[~held]) for rows, held in scaled], y, folds)
+
+
+def _weakest_first(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return _averaged([X @ directions_of(X[~held])[:, ::-1] for held in _masks(folds)], y, folds)
+
+
+def _raw_features(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return _averaged([X for _ in _masks(folds)], y, folds)
+
+
+def _in_blocks(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return cross_validated_errors(X, y, np.sort(folds))
+
+
+def _rooted(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return np.asarray(np.sqrt(cross_validated_errors(X, y, folds)))
+
+
+def _residuals_without_intercept(X: np.ndarray, y: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """Scores are uncorrelated on the fitted rows, so each has the same weight at every k."""
+    scores = (X - X[fitted].mean(axis=0)) @ directions_of(X[fitted])
+    weights = y[fitted] @ scores[fitted] / (scores[fitted] ** 2).sum(axis=0)
+    return np.asarray(y[:, None] - np.cumsum(scores * weights, axis=1))
+
+
+def _no_intercept(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    residuals = [_residuals_without_intercept(X, y, ~held)[held] for held in _masks(folds)]
+    return np.asarray(np.mean(np.vstack(residuals) ** 2, axis=0))
+
+
+def _on_training_rows(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    residuals = [_residuals_without_intercept(X, y - y[~held].mean(), ~held)[~held] for held in _masks(folds)]
+    return np.asarray(np.mean(np.vstack(residuals) ** 2, axis=0))
+
+
+def _regression(
+    fewest_folds: int, most_folds: int, drift: float = 0.0
+) -> Callable[[Draw], tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Cases on which either kind of leak moves an error by many tolerances."""
+
+    def build(draw: Draw) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rng, d, fold_count = draw.rng, draw.integer(3, 6), draw.integer(fewest_folds, most_folds)
+        n = fold_count * draw.integer(d + 2, 10)
+        while True:
+            folds = rng.permutation(np.arange(n) % fold_count)
+            X = sampling.data_with_spectrum(rng, n, d, sampling.separated_spectrum(rng, d))
+            X = np.round(X + drift * rng.standard_normal((fold_count, d))[folds], 2)
+            y = np.round((X - X.mean(axis=0)) @ rng.standard_normal(d) + rng.normal(8, 1.5, n), 2)
+            right = cross_validated_errors(X, y, folds)
+            if all(
+                np.abs(leak(X, y, folds) / right - 1).max() > 0.02 for leak in (_fitted_once, _centred_once)
+            ):
+                return X, y, folds
+
+    return build
+
+
+def _findings(given: Record) -> Record:
+    errors = cross_validated_errors(given.X, given.y, given.folds)
+    return Record(
+        errors=errors,
+        best=int(errors.argmin()) + 1,
+        leaky=_fitted_once(given.X, given.y, given.folds),
+        variances=pca.fit(given.X).variances,
+    )
+
+
+def _fair(given: Record) -> bool:
+    lowest, second = np.sort(given.errors)[:2]
+    return bool(
+        second > 1.012 * lowest
+        and 1 < given.best < len(given.errors)
+        and abs(given.errors[given.named_count - 1] / lowest - 2) > 0.03
+        and pca.threshold_margin(given.variances, given.named_percent / 100) > 2e-4
+    )
+
+
+def _leaky_error(given: Record) -> float | None:
+    """Only where it can be told from the honest error; leaks often move a single value very little."""
+    leaky = float(given.leaky.min())
+    return leaky if abs(leaky / given.errors.min() - 1) > 0.02 else None
+
+
+def _error_from_k(given: Record, k_by_validation: int) -> float | None:
+    return float(given.errors[k_by_validation - 1]) if k_by_validation <= len(given.errors) else None
+
+
+def _plot(given: Record) -> Plot:
+    lines = (
+        series("held-out rows", "line", given.errors),
+        series("training rows", "dashed", _on_training_rows(given.X, given.y, given.folds)),
+    )
+    return Plot("Your data", "components kept", "mean squared error", lines)
+
+
+solution = Solution(
+    {
+        "cross_validated_errors": Model(
+            cross_validated_errors,
+            {
+                "ordinary data": _regression(3, 5),
+                "two folds": _regression(2, 2),
+                "folds with different means": _regression(3, 5, drift=1.5),
+            },
+            quota=2,
+            mistakes={
+                common.LEAKAGE: [_fitted_once, _centred_once],
+                common.OWN_MEAN: _own_mean,
+                common.NOT_CENTRED: _uncentred,
+                common.STANDARDISED: _standardised,
+                common.SMALLEST_FIRST: _weakest_first,
+                NO_PCA: _raw_features,
+                FOLDS_IGNORED: _in_blocks,
+                ROOT_MEAN_SQUARE: _rooted,
+                THROUGH_ORIGIN: _no_intercept,
+                TRAINING_ERROR: _on_training_rows,
+            },
+        ),
+        "k_by_validation": Key(
+            lambda g: g.best,
+            mistakes={common.COUNTS_FROM_ZERO: lambda g: g.best - 1, TRAINING_ERROR: lambda g: len(g.errors)},
+        ),
+        "error_at_validated_k": Key(
+            lambda g: g.errors.min(),
+            follow=_error_from_k,
+            mistakes={common.LEAKAGE: _leaky_error, ROOT_MEAN_SQUARE: lambda g: np.sqrt(g.errors.min())},
+        ),
+        "validation_claims": Truths(
+            {
+                "fit-once": False,
+                "training": True,
+                "held-out": False,
+                "fold-mean": False,
+                "all-kept": True,
+                "optimism": True,
+                "other-target": True,
+                "rule-target": False,
+                "own-rule": lambda g: g.best > pca.choose_k(g.variances, g.named_percent / 100),
+                "own-curve": lambda g: g.errors[g.named_count - 1] > 2 * g.errors.min(),
+            },
+            mistakes={"fit-once": common.LEAKAGE, "fold-mean": common.OWN_MEAN, "held-out": TRAINING_ERROR},
+            why={
+                "fit-once": "The held-out rows would help to choose the mean and the directions.",
+                "training": "The larger model can always give its new score a weight of zero.",
+                "held-out": "A useless score gets a weight by chance, and that harms new predictions.",
+                "fold-mean": "The mean is fitted, so it comes from the training rows.",
+                "all-kept": "The scores are then only a shift and a rotation of the features.",
+                "optimism": "The winner is partly the $k$ that was luckiest on these folds.",
+                "other-target": "It keeps what helps to predict, and that depends on the target.",
+                "rule-target": "A threshold looks at the eigenvalues alone.",
+                "own-rule": "Compare the running shares with the $k$ that you found.",
+                "own-curve": "Compare the two entries in your list of errors.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=_fair,
+    plot=_plot,
+)

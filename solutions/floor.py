@@ -1,0 +1,135 @@
+"""Keys and known mistakes for `floor`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+
+FLOOR_IGNORED = Misconception(
+    "floor-ignored",
+    "The floor is taken to change nothing",
+    "Compare ε with the smallest eigenvalue. Is it negligible there?",
+    "A floored direction ends with variance λ/(λ + ε), not 1.",
+)
+FLOOR_AS_CLIP = Misconception(
+    "floor-as-clip",
+    "The floor replaces a small eigenvalue instead of being added to it",
+    "Read the formula for the stretch again: what stands under the root?",
+    "Contrast λ + ε with max(λ, ε).",
+)
+WEAKEST_ONLY = Misconception(
+    "floor-on-weakest-only",
+    "The floor is added to the weakest eigenvalue alone",
+    "Which directions does the formula for the stretch apply to?",
+    "Λ + εI lifts every eigenvalue.",
+)
+DEVIATION_FOR_VARIANCE = Misconception(
+    "deviation-for-variance",
+    "A standard deviation is given where a variance is asked for",
+    "Check whether your number measures a length or a squared length.",
+    "Multiplying a score by s multiplies its variance by s².",
+)
+DIVIDES_BY_VARIANCE = Misconception(
+    "divides-by-variance",
+    "Scores are scaled by the variance instead of the standard deviation",
+    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
+    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
+)
+INVERTED = Misconception(
+    "scaling-inverted",
+    "The scaling is upside down",
+    "Whitening evens out the spread. Which directions have to be stretched for that?",
+    "Weak directions are stretched most, by 1/√λ.",
+)
+ABSOLUTE_GAIN = Misconception(
+    "absolute-gain",
+    "The stretch of the weakest direction is not compared with the strongest",
+    "Whitening rescales the strongest direction too, and the question asks for a comparison.",
+    "Relative gain is a ratio of two stretch factors.",
+)
+
+
+def _findings(given: Record) -> Record:
+    top, bottom = given.eigenvalues[0], given.eigenvalues[-1]
+    return Record(
+        top=top,
+        bottom=bottom,
+        after=given.eigenvalues / (given.eigenvalues + given.epsilon),
+        gain=np.sqrt((top + given.epsilon) / (bottom + given.epsilon)),
+        plain_gain=np.sqrt(top / bottom),
+    )
+
+
+def _floor_for(given: Record, variance_ratio: float) -> float:
+    return float((given.top - variance_ratio * given.bottom) / (variance_ratio - 1))
+
+
+def _plot(given: Record) -> Plot:
+    lines = (
+        series("your floor", "bars", given.after),
+        series("no floor", "dashed", np.ones(len(given.after))),
+    )
+    return Plot("Variances after whitening", "component", "variance", lines)
+
+
+solution = Solution(
+    {
+        "floored_weakest_variance": Key(
+            lambda g: g.after[-1],
+            mistakes={
+                FLOOR_IGNORED: lambda g: 1,
+                FLOOR_AS_CLIP: lambda g: g.bottom / g.epsilon,
+                DEVIATION_FOR_VARIANCE: lambda g: np.sqrt(g.after[-1]),
+                DIVIDES_BY_VARIANCE: lambda g: g.bottom / (g.bottom + g.epsilon) ** 2,
+            },
+        ),
+        "floored_relative_gain": Key(
+            lambda g: g.gain,
+            mistakes={
+                FLOOR_IGNORED: lambda g: g.plain_gain,
+                FLOOR_AS_CLIP: lambda g: np.sqrt(g.top / g.epsilon),
+                DIVIDES_BY_VARIANCE: lambda g: g.gain**2,
+                INVERTED: lambda g: 1 / g.gain,
+                ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.bottom + g.epsilon),
+            },
+        ),
+        "smallest_safe_floor": Key(
+            lambda g: _floor_for(g, g.limit**2),
+            mistakes={
+                DIVIDES_BY_VARIANCE: lambda g: _floor_for(g, g.limit),
+                WEAKEST_ONLY: lambda g: g.top / g.limit**2 - g.bottom,
+            },
+        ),
+        "floor_claims": Truths(
+            {
+                "own-gain": lambda g: g.plain_gain > g.named_gain,
+                "own-count": lambda g: (g.after > 0.9).sum() == g.named_count,
+                "equal-noise": True,
+                "identity": False,
+                "uncorrelated": True,
+                "cap": True,
+                "dropping": True,
+                "units": False,
+                "cleans": False,
+                "strong-most": False,
+            },
+            mistakes={"identity": FLOOR_IGNORED},
+            why={
+                "own-gain": (
+                    "Without a floor the gain is the root of the largest eigenvalue over the smallest."
+                ),
+                "own-count": "$\\lambda / (\\lambda + \\epsilon) > 0.9$ needs $\\lambda > 9 \\epsilon$.",
+                "equal-noise": "Both end at variance 1, which is the danger.",
+                "identity": "Each variance is $\\lambda / (\\lambda + \\epsilon)$, which is below 1.",
+                "uncorrelated": "Rescaling uncorrelated scores keeps their covariance diagonal.",
+                "cap": "No eigenvalue is negative, so $\\lambda + \\epsilon \\ge \\epsilon$.",
+                "dropping": "The directions that would be stretched most are then gone.",
+                "units": "$\\epsilon$ is a variance, so it has to be rescaled with the data.",
+                "cleans": "Signal and noise along one direction are multiplied alike.",
+                "strong-most": "The floor matters where it is large beside the eigenvalue.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=lambda g: abs(g.plain_gain / g.named_gain - 1) > 0.03 and np.abs(g.after - 0.9).min() > 0.005,
+    plot=_plot,
+)

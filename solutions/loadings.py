@@ -1,0 +1,209 @@
+"""Model answer, cases, keys and known mistakes for `loadings`."""
+
+import numpy as np
+
+from pcagrade.authoring import Draw, Key, Misconception, Model, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths import pca, sampling
+
+WEIGHTS_NOT_SQUARED = Misconception(
+    "weights-not-squared",
+    "Eigenvalues are mixed with the coefficients instead of their squares",
+    "Multiplying a score by c multiplies its variance by what?",
+    "Expand wᵀSw in the eigenbasis: each eigenvalue is weighted by a squared coefficient.",
+)
+ANY_BASIS_IS_PRINCIPAL = Misconception(
+    "any-basis-is-principal",
+    "Other directions are treated as if they were the principal ones",
+    "Eigenvalues and uncorrelated scores belong to the eigenvectors. Are these directions eigenvectors?",
+    "Rotating within a subspace keeps its variance, but shares it out anew and correlates the scores.",
+)
+SKEWED_BASIS = Misconception(
+    "basis-not-orthonormal",
+    "A basis is used as if it were orthonormal",
+    "Your result changes when the same span is described by other columns. It should not.",
+    "WWᵀ is a projector only if WᵀW = I; otherwise orthonormalise first.",
+)
+NOT_DIVIDED = Misconception(
+    "variance-for-share",
+    "A variance is given where a share is asked for",
+    "A share compares a part with the whole, and has no units.",
+    "The explained-variance ratio divides by the trace.",
+)
+ANGLE_UNIT = Misconception(
+    "degrees-and-radians",
+    "Degrees and radians are confused",
+    "Check which unit of angle the question uses, and which one your functions work in.",
+    "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
+)
+SIGN_MATTERS = Misconception(
+    "sign-is-meaningful",
+    "A component's sign is taken to mean something",
+    "If a vector is a unit eigenvector, what about its negative?",
+    "A component is a line; each solver picks one of its two unit vectors.",
+)
+
+
+def span_variance_share(X: np.ndarray, W: np.ndarray) -> float:
+    centred = X - X.mean(axis=0)
+    basis = np.linalg.qr(W)[0]
+    return float(np.sum((centred @ basis) ** 2) / np.sum(centred**2))
+
+
+def _as_given(X: np.ndarray, W: np.ndarray) -> float:
+    return float((X @ W).var(axis=0).sum() / X.var(axis=0).sum())
+
+
+def _only_normalised(X: np.ndarray, W: np.ndarray) -> float:
+    return _as_given(X, W / np.linalg.norm(W, axis=0))
+
+
+def _false_projector(X: np.ndarray, W: np.ndarray) -> float:
+    return _as_given(X, W @ W.T)
+
+
+def _uncentred(X: np.ndarray, W: np.ndarray) -> float:
+    return float(np.sum((X @ np.linalg.qr(W)[0]) ** 2) / np.sum(X**2))
+
+
+def _lost(X: np.ndarray, W: np.ndarray) -> float:
+    return 1 - span_variance_share(X, W)
+
+
+def _variance(X: np.ndarray, W: np.ndarray) -> float:
+    return float(span_variance_share(X, W) * X.var(axis=0).sum())
+
+
+def _top_share(X: np.ndarray, W: np.ndarray) -> float:
+    variances = np.linalg.eigvalsh(np.cov(X.T))
+    return float(variances[-W.shape[1] :].sum() / variances.sum())
+
+
+def _data(draw: Draw) -> np.ndarray:
+    d = draw.integer(4, 7)
+    variances = sampling.separated_spectrum(draw.rng, d)
+    return np.round(sampling.data_with_spectrum(draw.rng, draw.integer(d + 3, 40), d, variances), 2)
+
+
+def _orthonormal(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    X = _data(draw)
+    return X, sampling.orthonormal(draw.rng, X.shape[1], draw.integer(2, X.shape[1] - 1))
+
+
+def _rotated_components(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    X = _data(draw)
+    return X, pca.fit(X, 2).components @ sampling.orthonormal(draw.rng, 2, 2)
+
+
+def _skewed(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    X, W = _orthonormal(draw)
+    return X, np.round(np.cumsum(W * draw.rng.uniform(1.2, 3, W.shape[1]), axis=1), 2)
+
+
+def _one_column(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    X, W = _skewed(draw)
+    return X, W[:, :1]
+
+
+def _along(given: Record, radians: float) -> float:
+    return float(given.eigenvalues[:2] @ [np.cos(radians) ** 2, np.sin(radians) ** 2])
+
+
+def _findings(given: Record) -> Record:
+    turn = np.radians(given.degrees)
+    pair = given.eigenvalues[:2].sum()
+    return Record(
+        cos=np.cos(turn),
+        sin=np.sin(turn),
+        first=_along(given, turn),
+        pair=pair,
+        pair_share=pair / given.eigenvalues.sum(),
+    )
+
+
+def _rest_of_pair(given: Record, first_rotated_variance: float) -> float | None:
+    """Not from λ₁ itself: the second eigenvalue can be copied from the question."""
+    rest = given.pair - first_rotated_variance
+    return rest if rest > 0 and abs(first_rotated_variance / given.eigenvalues[0] - 1) > 0.01 else None
+
+
+def _plot(given: Record) -> Plot:
+    degrees = np.arange(0, 91, 3)
+    first = np.array([_along(given, turn) for turn in np.radians(degrees)])
+    lines = (
+        series("along w₁", "line", first, degrees),
+        series("along w₂", "line", given.pair - first, degrees),
+        series("their sum", "dashed", np.full(len(degrees), given.pair), degrees),
+    )
+    return Plot("Turning your top two components", "angle in degrees", "variance", lines)
+
+
+solution = Solution(
+    {
+        "first_rotated_variance": Key(
+            lambda g: g.first,
+            mistakes={
+                WEIGHTS_NOT_SQUARED: lambda g: g.eigenvalues[:2] @ [g.cos, g.sin],
+                ANY_BASIS_IS_PRINCIPAL: lambda g: g.eigenvalues[0],
+                ANGLE_UNIT: lambda g: _along(g, g.degrees),
+            },
+        ),
+        "second_rotated_variance": Key(
+            lambda g: g.pair - g.first,
+            follow=_rest_of_pair,
+            mistakes={
+                WEIGHTS_NOT_SQUARED: lambda g: g.eigenvalues[:2] @ [-g.sin, g.cos],
+                ANY_BASIS_IS_PRINCIPAL: lambda g: g.eigenvalues[1],
+            },
+        ),
+        "span_variance_share": Model(
+            span_variance_share,
+            {
+                "orthonormal columns": _orthonormal,
+                "rotated principal directions": _rotated_components,
+                "columns that are not perpendicular": _skewed,
+                "one column that is not a unit vector": _one_column,
+            },
+            quota=2,
+            mistakes={
+                SKEWED_BASIS: [_as_given, _only_normalised, _false_projector],
+                ANY_BASIS_IS_PRINCIPAL: _top_share,
+                NOT_DIVIDED: _variance,
+                common.NOT_CENTRED: _uncentred,
+                common.KEPT_FOR_LOST: _lost,
+            },
+        ),
+        "loadings_claims": Truths(
+            {
+                "own-pair": lambda g: g.pair_share > g.named_percent / 100,
+                "correlation": False,
+                "reconstruction": True,
+                "better-angle": False,
+                "sign": False,
+                "relative-sign": True,
+                "cause": False,
+                "sparse": True,
+                "dense": True,
+                "selection": False,
+            },
+            mistakes={"correlation": ANY_BASIS_IS_PRINCIPAL, "sign": SIGN_MATTERS},
+            why={
+                "own-pair": "They explain what the top two components do.",
+                "correlation": "Their covariance is $(\\lambda_2 - \\lambda_1) \\sin\\theta \\cos\\theta$.",
+                "reconstruction": "The two pairs span the same plane.",
+                "better-angle": "The sum is $\\lambda_1 + \\lambda_2$ at every angle.",
+                "sign": "Both are unit eigenvectors, and the scores flip along with them.",
+                "relative-sign": "Flipping the vector flips both loadings.",
+                "cause": "It may mix several causes, and a rotated pair fits the data just as well.",
+                "sparse": (
+                    "Forcing loadings to zero moves a component off the optimum, but makes it easier to read."
+                ),
+                "dense": "Nothing in the objective favours zeros.",
+                "selection": "Each score combines all the features.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=lambda g: abs(g.pair_share - g.named_percent / 100) > 0.004,
+    plot=_plot,
+)

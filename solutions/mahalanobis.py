@@ -1,0 +1,233 @@
+"""Model answer, cases, keys and known mistakes for `mahalanobis`."""
+
+import numpy as np
+
+from pcagrade.authoring import Draw, Key, Misconception, Model, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths import pca, sampling
+
+NOT_ROOTED = Misconception(
+    "squared-distance",
+    "A squared distance is given where a distance is asked for",
+    "If the step were twice as long, your answer would be four times as large.",
+    "A quadratic form gives the square of a distance.",
+)
+NOT_RESCALED = Misconception(
+    "not-rescaled",
+    "The scores are decorrelated but not rescaled",
+    "Your columns are uncorrelated, but each still has its own variance.",
+    "Rotating makes the covariance diagonal; only rescaling makes it the identity.",
+)
+INVERTED = Misconception(
+    "scaling-inverted",
+    "The scaling is upside down",
+    "Whitening evens out the spread. Which directions have to be stretched for that?",
+    "Weak directions are stretched most, by 1/√λ.",
+)
+DIVIDES_BY_VARIANCE = Misconception(
+    "divides-by-variance",
+    "Scores are scaled by the variance instead of the standard deviation",
+    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
+    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
+)
+PER_FEATURE = Misconception(
+    "standardising-for-whitening",
+    "Standardising is taken for whitening",
+    "Unit variances fix the diagonal of the covariance. What about the rest of it?",
+    "Show a standardised but still tilted cloud.",
+)
+TRUNCATED_MAHALANOBIS = Misconception(
+    "truncated-mahalanobis",
+    "Whitened distance is taken for Mahalanobis distance after components are dropped",
+    "Think of two points that differ only along a component that was dropped.",
+    "The two distances agree only at k = d.",
+)
+NEW_NOT_CENTRED = Misconception(
+    "new-data-not-centred",
+    "New rows are projected without being centred",
+    "The components describe movement away from the training mean. New rows need the same start.",
+    "`transform` subtracts the stored mean before it projects.",
+)
+OTHER_DIVISOR = Misconception(
+    "other-divisor",
+    "The variance has the other divisor",
+    "Check whether the question divides by n or by n − 1, and which of them your routine uses.",
+    "`np.cov`, pandas and scikit-learn's `PCA` divide by n − 1; `np.var` divides by n.",
+)
+
+
+def lengths_under(covariance: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    return np.asarray(np.sqrt(np.sum(steps * np.linalg.solve(covariance, steps.T).T, axis=1)))
+
+
+def mahalanobis_distances(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(np.cov(X.T, ddof=0), points - X.mean(axis=0))
+
+
+def _squared(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.asarray(mahalanobis_distances(X, points) ** 2)
+
+
+def _squared_unbiased(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.asarray(lengths_under(np.cov(X.T), points - X.mean(axis=0)) ** 2)
+
+
+def _euclidean(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.norm(points - X.mean(axis=0), axis=1))
+
+
+def _not_inverted(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(np.linalg.inv(np.cov(X.T, ddof=0)), points - X.mean(axis=0))
+
+
+def _not_inverted_unbiased(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(np.linalg.inv(np.cov(X.T)), points - X.mean(axis=0))
+
+
+def _diagonal(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(np.diag(X.var(axis=0)), points - X.mean(axis=0))
+
+
+def _scatter(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return np.asarray(mahalanobis_distances(X, points) / np.sqrt(len(X)))
+
+
+def _from_origin(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(np.cov(X.T, ddof=0), points)
+
+
+def _from_own_mean(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(np.cov(X.T, ddof=0), points - points.mean(axis=0))
+
+
+def _second_moments(X: np.ndarray, points: np.ndarray) -> np.ndarray:
+    return lengths_under(X.T @ X / len(X), points - X.mean(axis=0))
+
+
+def _case(draw: Draw, d: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    X = sampling.data_with_spectrum(
+        draw.rng, draw.integer(d + 5, 40), d, sampling.separated_spectrum(draw.rng, d)
+    )
+    return np.round(X, 2), np.round(X.mean(axis=0) + draw.rng.normal(1, 2, (count, d)), 2)
+
+
+def _ordinary(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    d = draw.integer(3, 6)
+    return _case(draw, d, d + draw.integer(1, 3))
+
+
+def _square(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    d = draw.integer(3, 6)
+    return _case(draw, d, d)
+
+
+def _findings(given: Record) -> Record:
+    fitted = pca.fit(given.X)
+    whitened = fitted.whiten(given.X)
+    gaps = np.abs(whitened[given.a] - whitened[given.b])
+    return Record(
+        variances=fitted.variances,
+        step=given.X[given.a] - given.X[given.b],
+        gaps=gaps,
+        full=np.linalg.norm(gaps),
+        truncated=np.linalg.norm(gaps[: given.k]),
+        named_distances=np.linalg.norm(whitened[given.named_rows], axis=1),
+    )
+
+
+def _ratio(gaps: np.ndarray, k: int) -> float:
+    return float(np.linalg.norm(gaps[:k]) / np.linalg.norm(gaps))
+
+
+def _ratio_from_distance(given: Record, fully_whitened_distance: float) -> float | None:
+    return (
+        given.truncated / fully_whitened_distance
+        if fully_whitened_distance > 1.02 * given.truncated
+        else None
+    )
+
+
+def _plot(given: Record) -> Plot:
+    lines = (
+        series("whitened distance", "bars", np.sqrt(np.cumsum(given.gaps**2))),
+        series("Mahalanobis distance", "dashed", np.full(len(given.gaps), given.full)),
+    )
+    return Plot("Between your two rows", "components kept", "distance", lines)
+
+
+solution = Solution(
+    {
+        "mahalanobis_distances": Model(
+            mahalanobis_distances,
+            {
+                "ordinary data": _ordinary,
+                "a single point": lambda draw: _case(draw, draw.integer(3, 6), 1),
+                "as many points as features": _square,
+            },
+            quota=2,
+            mistakes={
+                NOT_ROOTED: [_squared, _squared_unbiased],
+                NOT_RESCALED: _euclidean,
+                INVERTED: [_not_inverted, _not_inverted_unbiased],
+                PER_FEATURE: _diagonal,
+                NEW_NOT_CENTRED: _from_origin,
+                common.NO_DIVISOR: _scatter,
+                common.OWN_MEAN: _from_own_mean,
+                common.NOT_CENTRED: _second_moments,
+            },
+        ),
+        "fully_whitened_distance": Key(
+            lambda g: g.full,
+            mistakes={
+                NOT_ROOTED: lambda g: g.full**2,
+                NOT_RESCALED: lambda g: np.linalg.norm(g.step),
+                DIVIDES_BY_VARIANCE: lambda g: np.linalg.norm(g.gaps / np.sqrt(g.variances)),
+                OTHER_DIVISOR: lambda g: g.full * np.sqrt(1 - 1 / len(g.X)),
+                common.NO_DIVISOR: lambda g: g.full / np.sqrt(len(g.X)),
+            },
+        ),
+        "truncated_distance_ratio": Key(
+            lambda g: g.truncated / g.full,
+            follow=_ratio_from_distance,
+            mistakes={
+                TRUNCATED_MAHALANOBIS: lambda g: 1,
+                NOT_ROOTED: lambda g: (g.truncated / g.full) ** 2,
+                common.SMALLEST_FIRST: lambda g: _ratio(g.gaps[::-1], g.k),
+            },
+        ),
+        "distance_claims": Truths(
+            {
+                "units": True,
+                "weak-step": True,
+                "dropping": True,
+                "truncated": False,
+                "standardising": False,
+                "ranking": False,
+                "rotation": False,
+                "neighbours": True,
+                "own-rows": lambda g: g.named_distances[0] > g.named_distances[1],
+                "unwhitened": False,
+            },
+            mistakes={
+                "truncated": TRUNCATED_MAHALANOBIS,
+                "standardising": PER_FEATURE,
+                "unwhitened": NOT_RESCALED,
+            },
+            why={
+                "units": "The covariance changes with the feature and undoes the factor.",
+                "weak-step": "A unit step along component $j$ counts $1 / \\sqrt{\\lambda_j}$.",
+                "dropping": "It only removes terms from a sum of squares.",
+                "truncated": "The gaps along the dropped components go uncounted.",
+                "standardising": "That holds only for uncorrelated features.",
+                "ranking": "A short step in a weak direction can outweigh a long one in a strong direction.",
+                "rotation": "A rotation keeps every Euclidean distance.",
+                "neighbours": "With all the components, the two distances are equal.",
+                "own-rows": "Call your function on those two rows.",
+                "unwhitened": "A rotation alone leaves the Euclidean distance as it was.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=lambda g: abs(g.named_distances[0] / g.named_distances[1] - 1) > 0.02,
+    plot=_plot,
+)

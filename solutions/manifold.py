@@ -1,0 +1,134 @@
+"""Keys and known mistakes for `manifold`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths import pca
+
+PCA_UNBENDS = Misconception(
+    "pca-follows-curves",
+    "PCA is taken to find the dimension of a curved shape",
+    "A component is a straight line. How many of them does a circle need?",
+    "Project a spiral on its first component and colour the points by position.",
+)
+PER_ENTRY = Misconception(
+    "error-per-entry",
+    "Squared errors are averaged over the entries instead of the rows",
+    "A row's squared distance adds up all its features. Check what your mean runs over.",
+    "`np.mean(residuals**2)` is the reconstruction error divided by d.",
+)
+SHARE_FOR_ERROR = Misconception(
+    "share-for-error",
+    "The reconstruction error is given as a share",
+    "A mean squared distance has the units of a variance; yours has none.",
+    "The error is the sum of the discarded eigenvalues, not their share.",
+)
+ROOT_ERROR = Misconception(
+    "root-of-error",
+    "A distance is given where a squared distance is asked for",
+    "The question asks for the mean of the squared distances.",
+    "Eigenvalues are mean squared lengths, so their sum is a squared error.",
+)
+UNCORRELATED_IS_INDEPENDENT = Misconception(
+    "uncorrelated-is-independent",
+    "Uncorrelated is taken to mean independent",
+    "A covariance sees only linear relations. Think of points on a circle.",
+    "Whiten a ring: the covariance is the identity, yet each coordinate constrains the other.",
+)
+
+
+def _findings(given: Record) -> Record:
+    fitted = pca.fit(given.X)
+    first_scores = fitted.scores(given.X)[:, 0]
+    steps = np.diff(first_scores)
+    return Record(
+        variances=fitted.variances,
+        shares=pca.cumulative_shares(fitted.variances),
+        k=pca.choose_k(fitted.variances, given.percent / 100),
+        error=pca.reconstruction_error(fitted.variances, 1),
+        first_scores=first_scores,
+        reversals=np.flatnonzero(steps[:-1] * steps[1:] < 0) + 1,
+    )
+
+
+def _fair(given: Record) -> bool:
+    legs = np.abs(np.diff(given.first_scores[np.r_[0, given.reversals, -1]]))
+    return bool(
+        # Every turn shows in a plot of the scores, and none hangs on a tie between neighbours.
+        legs.min() > 0.04 * np.ptp(given.first_scores)
+        and np.abs(np.diff(given.first_scores)).min() > 1e-5
+        and given.variances[0] > 1.01 * given.variances[1]
+        and pca.threshold_margin(given.variances, given.percent / 100) > 0.001
+        and abs(given.shares[1] - given.named_percent / 100) > 0.003
+    )
+
+
+def _plot(given: Record) -> Plot:
+    rows = np.arange(len(given.X))
+    lines = (
+        series("first score", "line", given.first_scores, rows),
+        series("reversals", "points", given.first_scores[given.reversals], given.reversals),
+    )
+    return Plot("The first score along your curve", "row", "score", lines)
+
+
+solution = Solution(
+    {
+        "components_for_curve": Key(
+            lambda g: g.k,
+            mistakes={
+                PCA_UNBENDS: lambda g: 1,
+                common.COUNTS_FROM_ZERO: lambda g: g.k - 1 if g.k > 2 else None,
+            },
+        ),
+        "best_line_error": Key(
+            lambda g: g.error,
+            mistakes={
+                common.KEPT_FOR_LOST: lambda g: g.variances[0],
+                common.NO_DIVISOR: lambda g: g.error * len(g.X),
+                PER_ENTRY: lambda g: g.error / g.X.shape[1],
+                SHARE_FOR_ERROR: lambda g: 1 - g.shares[0],
+                ROOT_ERROR: lambda g: np.sqrt(g.error),
+            },
+        ),
+        "first_score_reversals": Key(lambda g: len(g.reversals), mistakes={PCA_UNBENDS: lambda g: 0}),
+        "manifold_claims": Truths(
+            {
+                "dimension": False,
+                "more-rows": False,
+                "flat": True,
+                "kernel": True,
+                "autoencoder": False,
+                "embedding": True,
+                "collisions": True,
+                "standardising": False,
+                "dependence": True,
+                "own-plane": lambda g: g.shares[1] > g.named_percent / 100,
+            },
+            mistakes={
+                "dimension": PCA_UNBENDS,
+                "more-rows": PCA_UNBENDS,
+                "dependence": UNCORRELATED_IS_INDEPENDENT,
+            },
+            why={
+                "dimension": "Your curve has one parameter and needs several components.",
+                "more-rows": "More rows trace the same bends.",
+                "flat": "Each is the mean plus a combination of $k$ fixed directions.",
+                "kernel": "A straight direction among those features is a curved one in the data.",
+                "autoencoder": (
+                    "Its outputs lie on a line, and PCA already finds the best line. It needs nonlinear "
+                    "layers."
+                ),
+                "embedding": "That lets them unroll a curve, at the price of distorting long distances.",
+                "collisions": "After each reversal, the score runs back over values that it has had.",
+                "standardising": "Rescaling the axes is linear and invertible, so a bent curve stays bent.",
+                "dependence": "On a parabola, $z$ and $z^2$ are uncorrelated if $z$ is symmetric about 0.",
+                "own-plane": "Read it off the second running share.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=_fair,
+    plot=_plot,
+)

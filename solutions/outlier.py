@@ -1,0 +1,139 @@
+"""Keys and known mistakes for `outlier`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths import pca
+from pcagrade.maths.arrays import Array
+
+COUNTS_FROM_ONE = Misconception(
+    "counts-from-one",
+    "A count is given where a position in an array is asked for",
+    "Print the row at the index that you gave. Is it the one that you meant?",
+    "The first row is `X[0]`.",
+)
+ANGLE_UNIT = Misconception(
+    "degrees-and-radians",
+    "Degrees and radians are confused",
+    "Check which unit of angle the question uses, and which one your functions work in.",
+    "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
+)
+SIGN_MATTERS = Misconception(
+    "sign-is-meaningful",
+    "A component's sign is taken to mean something",
+    "If a vector is a unit eigenvector, what about its negative?",
+    "A component is a line; each solver picks one of its two unit vectors.",
+)
+STALE_MEAN = Misconception(
+    "mean-not-refitted",
+    "The mean is not fitted again after the rows change",
+    "An outlier pulls the mean as well. About which point is your variance measured?",
+    "Adding or removing a row changes the mean, so centre again.",
+)
+OUTLIERS_AVERAGE_OUT = Misconception(
+    "outliers-average-out",
+    "One row is taken to be too few to matter",
+    "A row's weight in the variance grows with its distance. Is there any limit to it?",
+    "Drag one point away from a cloud and watch PC1 follow it.",
+)
+NOT_ROOTED = Misconception(
+    "squared-distance",
+    "A squared distance is given where a distance is asked for",
+    "If the step were twice as long, your answer would be four times as large.",
+    "A quadratic form gives the square of a distance.",
+)
+
+
+def _degrees_between(first: Array, second: Array) -> float:
+    return float(np.degrees(np.arccos(np.minimum(np.abs(first @ second), 1))))
+
+
+def _findings(given: Record) -> Record:
+    fitted = pca.fit(given.X)
+    distances = np.linalg.norm(given.X - fitted.mean, axis=1)
+    row = int(distances.argmax())
+    others = np.delete(given.X, row, axis=0)
+    clean = pca.fit(others)
+    stale_direction = np.linalg.svd(others - fitted.mean, full_matrices=False)[2][0]
+    return Record(
+        row=row,
+        distances=np.sort(distances)[::-1],
+        fitted=fitted,
+        clean=clean,
+        share=fitted.variances[0] / fitted.variances.sum(),
+        swing=_degrees_between(fitted.components[:, 0], clean.components[:, 0]),
+        stale_swing=_degrees_between(fitted.components[:, 0], stale_direction),
+        variance_gap=given.cloud_variances[0] - given.cloud_variances[1],
+    )
+
+
+def _plot(given: Record) -> Plot:
+    """In the plane of the two first components, where the angle between them shows at its true size."""
+    before, after = given.clean.components[:, 0], given.fitted.components[:, 0]
+    across = after - before * (before @ after)
+    plane = np.column_stack([before, across / np.linalg.norm(across)])
+    points = (given.X - given.clean.mean) @ plane
+    signs = np.sign(points[given.row])
+    points, tip = points * signs, np.abs(after @ plane) * given.distances[0]
+    lines = (
+        series("rows", "points", points[:, 1], points[:, 0]),
+        series("PC1 with the outlier", "line", [0, tip[1]], [0, tip[0]]),
+        series("PC1 without it", "dashed", [0, 0], [0, given.distances[0]]),
+    )
+    return Plot("Your data", "along PC1 without the outlier", "across it", lines, equal_axes=True)
+
+
+solution = Solution(
+    {
+        "outlier_row_index": Key(lambda g: g.row, mistakes={COUNTS_FROM_ONE: lambda g: g.row + 1}),
+        "outlier_swing_degrees": Key(
+            lambda g: g.swing,
+            mistakes={
+                ANGLE_UNIT: lambda g: np.radians(g.swing),
+                SIGN_MATTERS: lambda g: 180 - g.swing,
+                STALE_MEAN: lambda g: g.stale_swing if abs(g.stale_swing / g.swing - 1) > 0.016 else None,
+            },
+        ),
+        "takeover_distance": Key(
+            lambda g: np.sqrt((g.cloud_rows + 1) * g.variance_gap),
+            mistakes={
+                STALE_MEAN: lambda g: np.sqrt(g.cloud_rows * g.variance_gap),
+                NOT_ROOTED: lambda g: (g.cloud_rows + 1) * g.variance_gap,
+                common.NO_DIVISOR: lambda g: np.sqrt(g.variance_gap),
+            },
+        ),
+        "outlier_claims": Truths(
+            {
+                "square": True,
+                "own-share": lambda g: g.share > g.named_percent / 100,
+                "one-row": False,
+                "centring": False,
+                "standardising": False,
+                "robust": True,
+                "masking": True,
+                "large-share": False,
+                "scores": True,
+                "route": False,
+            },
+            mistakes={"one-row": OUTLIERS_AVERAGE_OUT, "large-share": OUTLIERS_AVERAGE_OUT},
+            why={
+                "square": "The total variance is a mean of squared distances.",
+                "own-share": "Divide the largest eigenvalue by their sum.",
+                "one-row": "Its contribution grows without limit as it moves out.",
+                "centring": (
+                    "Centring moves all the rows alike, and the outlier stays as far from the others."
+                ),
+                "standardising": "A row that is extreme in several features distorts their correlations too.",
+                "robust": "It is the squaring that gives a distant row its weight.",
+                "masking": "The fitted line passes close to it.",
+                "large-share": "In your data, a single row makes it.",
+                "scores": "One score then lies far from all the others.",
+                "route": "Both routes compute the same components.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=lambda g: g.distances[0] > 2 * g.distances[1] and abs(g.share - g.named_percent / 100) > 0.003,
+    plot=_plot,
+)

@@ -1,0 +1,32 @@
+"""A sample answer to `reflection`."""
+
+import textwrap
+
+import numpy as np
+
+from pcagrade.authoring import Key, Record, Solution
+
+
+def _findings(given: Record) -> Record:
+    return Record(
+        by_rule=int(np.argmax(given.shares >= 85)) + 1,
+        by_accuracy=int(np.diff(given.accuracies).argmax()) + 2,
+    )
+
+
+def _sample(given: Record) -> str:
+    rule, chosen = given.by_rule, given.by_accuracy
+    return textwrap.fill(
+        f"Your rule gives k = {rule}, which keeps {given.shares[rule - 1]:.1f}% of the variance but reaches "
+        f"an accuracy of only {given.accuracies[rule - 1]}%. I would use k = {chosen}: the accuracy jumps to "
+        f"{given.accuracies[chosen - 1]}% there, and later changes are about the size of the standard error. "
+        f"Component {chosen} holds just {np.diff(given.shares)[chosen - 2]:.1f}% of the variance, yet it "
+        "carries most of the information about faults. That can happen because PCA ranks directions by "
+        "spread and never sees the labels, so a faint direction need not be noise. Before reporting a "
+        "figure, I would check that PCA was fitted inside each training fold, and score the chosen k on "
+        "fresh rows, since the folds that picked it flatter it a little.",
+        width=90,
+    )
+
+
+solution = Solution({"advice_on_components": Key(_sample)}, working=_findings)

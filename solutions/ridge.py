@@ -1,0 +1,131 @@
+"""Keys and known mistakes for `ridge`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths import pca
+from pcagrade.maths.arrays import Array
+
+PENALTY_ON_COVARIANCE = Misconception(
+    "penalty-against-variance",
+    "The penalty is weighed against a variance instead of a sum of squares",
+    "The loss adds over the rows and does not average. To which matrix is α added?",
+    "With a summed loss the factor is σ²/(σ² + α); with a mean loss it is λ/(λ + α).",
+)
+PER_FEATURE_SHRINKAGE = Misconception(
+    "shrinks-features",
+    "Ridge is taken to shrink feature by feature",
+    "The entries of w belong to the features. Along which directions does the question compare the two fits?",
+    "Ridge is diagonal in the basis of the components; a single feature's coefficient can even grow.",
+)
+UNIFORM_SHRINKAGE = Misconception(
+    "uniform-shrinkage",
+    "Ridge is taken to shrink every direction alike",
+    "The same α is added to every eigenvalue. Does it change them all by the same percentage?",
+    "Plot σ²/(σ² + α) against the component's number.",
+)
+UNITS_IGNORED = Misconception(
+    "units-ignored",
+    "A feature's unit is taken not to matter",
+    "PCA sees only the numbers. Print the variance of each column that you gave it.",
+    "Rescale one axis of a cloud and watch PC1 swing towards it.",
+)
+
+
+def _factors(squares: Array, alpha: float) -> Array:
+    return np.asarray(squares / (squares + alpha))
+
+
+def _findings(given: Record) -> Record:
+    fitted = pca.fit(given.X)
+    squares = len(given.X) * fitted.variances
+    factors = _factors(squares, given.alpha)
+    coefficients = given.y @ fitted.scores(given.X) / squares
+    return Record(
+        variances=fitted.variances,
+        squares=squares,
+        factors=factors,
+        coefficients=coefficients,
+        by_feature=(fitted.components @ (factors * coefficients)) / (fitted.components @ coefficients),
+    )
+
+
+def _sum_of_factors(_: Record, ridge_shrinkage_factors: Array) -> float:
+    return float(ridge_shrinkage_factors.sum())
+
+
+def _penalty_from_factors(given: Record, ridge_shrinkage_factors: Array) -> float | None:
+    factor = ridge_shrinkage_factors[given.component - 1]
+    return given.alpha * factor / (1 - factor) if 0 < factor < 1 else None
+
+
+def _plot(given: Record) -> Plot:
+    lines = (
+        series("ridge", "bars", given.factors),
+        series("least squares", "dashed", np.ones(len(given.factors))),
+    )
+    return Plot("What your ridge keeps of each coefficient", "component", "factor", lines)
+
+
+solution = Solution(
+    {
+        "ridge_shrinkage_factors": Key(
+            lambda g: g.factors,
+            mistakes={
+                PENALTY_ON_COVARIANCE: lambda g: _factors(g.variances, g.alpha),
+                PER_FEATURE_SHRINKAGE: lambda g: g.by_feature,
+                common.SIGMA_FOR_LAMBDA: lambda g: _factors(np.sqrt(g.squares), g.alpha),
+                common.SMALLEST_FIRST: lambda g: g.factors[::-1],
+                common.KEPT_FOR_LOST: lambda g: 1 - g.factors,
+                common.NOT_CENTRED: lambda g: _factors(np.linalg.svd(g.X, compute_uv=False) ** 2, g.alpha),
+            },
+        ),
+        "ridge_effective_dimension": Key(
+            lambda g: g.factors.sum(),
+            follow=_sum_of_factors,
+            mistakes={PENALTY_ON_COVARIANCE: lambda g: _factors(g.variances, g.alpha).sum()},
+        ),
+        "halving_penalty": Key(
+            lambda g: g.squares[g.component - 1],
+            follow=_penalty_from_factors,
+            mistakes={
+                PENALTY_ON_COVARIANCE: lambda g: g.variances[g.component - 1],
+                common.SIGMA_FOR_LAMBDA: lambda g: np.sqrt(g.squares[g.component - 1]),
+            },
+        ),
+        "ridge_claims": Truths(
+            {
+                "own-half": lambda g: g.factors[g.named_component - 1] > 0.5,
+                "eigenvectors": True,
+                "uniform": False,
+                "zeros": False,
+                "target": False,
+                "hard-cut": True,
+                "singular": True,
+                "unstable": False,
+                "weak-signal": True,
+                "units": False,
+            },
+            mistakes={"uniform": UNIFORM_SHRINKAGE, "units": UNITS_IGNORED},
+            why={
+                "own-half": "That needs $\\sigma_j^2 > \\alpha$.",
+                "eigenvectors": "Adding $\\alpha I$ only lifts each eigenvalue by $\\alpha$.",
+                "uniform": "Each component has a factor of its own.",
+                "zeros": "$\\sigma^2 / (\\sigma^2 + \\alpha)$ nears zero but never gets there.",
+                "target": "They depend only on $\\alpha$ and the singular values.",
+                "hard-cut": "Ridge is the smooth version of that cut.",
+                "singular": "Every eigenvalue is then at least $\\alpha$, so the matrix is invertible.",
+                "unstable": (
+                    "The noise in a coefficient grows as $1 / \\sigma_j$, so the weakest suffers most."
+                ),
+                "weak-signal": "Like PCA, ridge bets that the strong directions matter, without asking $y$.",
+                "units": "A feature in larger numbers needs a smaller coefficient, which is penalised less.",
+            },
+        ),
+    },
+    working=_findings,
+    # Each factor is a ratio to a least-squares coefficient, which must not vanish.
+    fair=lambda g: np.abs(g.coefficients).min() > 0.01 and abs(g.factors[g.named_component - 1] - 0.5) > 0.01,
+    plot=_plot,
+)

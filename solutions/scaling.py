@@ -1,0 +1,126 @@
+"""Keys and known mistakes for `scaling`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
+from pcagrade.exercises import common
+from pcagrade.exercises.scaling import MILLIMETRES_PER_METRE
+from pcagrade.maths import pca
+from pcagrade.maths.arrays import Array
+
+UNITS_IGNORED = Misconception(
+    "units-ignored",
+    "A feature's unit is taken not to matter",
+    "PCA sees only the numbers. Print the variance of each column that you gave it.",
+    "Rescale one axis of a cloud and watch PC1 swing towards it.",
+)
+LINEAR_VARIANCE = Misconception(
+    "variance-scales-linearly",
+    "Variance is taken to grow in proportion to the scale",
+    "If a length is in metres, what is the unit of its variance?",
+    "Var(cx) = c² Var(x).",
+)
+DIVIDES_BY_VARIANCE = Misconception(
+    "divides-by-variance",
+    "Scores are scaled by the variance instead of the standard deviation",
+    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
+    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
+)
+PER_FEATURE = Misconception(
+    "standardising-for-whitening",
+    "Standardising is taken for whitening",
+    "Unit variances fix the diagonal of the covariance. What about the rest of it?",
+    "Show a standardised but still tilted cloud.",
+)
+
+
+def _findings(given: Record) -> Record:
+    metres = given.X.copy()
+    metres[:, given.column] /= MILLIMETRES_PER_METRE
+    return Record(
+        metres=metres,
+        as_recorded=pca.fit(given.X).variances,
+        in_metres=pca.fit(metres).variances,
+        standardised=pca.fit(metres / metres.std(axis=0)).variances,
+    )
+
+
+def _share(variances: Array) -> float:
+    return float(variances[0] / variances.sum())
+
+
+def _uncentred(X: Array) -> Array:
+    return np.asarray(np.linalg.svd(X, compute_uv=False) ** 2)
+
+
+def _over_variances(X: Array) -> Array:
+    return pca.fit(X / X.var(axis=0)).variances
+
+
+solution = Solution(
+    {
+        "mixed_units_leftover": Key(
+            lambda g: 1 - _share(g.as_recorded),
+            mistakes={
+                common.KEPT_FOR_LOST: lambda g: _share(g.as_recorded),
+                common.SIGMA_FOR_LAMBDA: lambda g: 1 - _share(np.sqrt(g.as_recorded)),
+                common.STANDARDISED: lambda g: 1 - _share(g.standardised),
+            },
+        ),
+        "share_in_metres": Key(
+            lambda g: _share(g.in_metres),
+            mistakes={
+                UNITS_IGNORED: lambda g: _share(g.as_recorded),
+                common.NOT_CENTRED: lambda g: _share(_uncentred(g.metres)),
+                common.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.in_metres)),
+                common.STANDARDISED: lambda g: _share(g.standardised),
+            },
+        ),
+        "share_when_standardised": Key(
+            lambda g: _share(g.standardised),
+            mistakes={
+                UNITS_IGNORED: lambda g: _share(g.as_recorded),
+                common.NOT_CENTRED: lambda g: _share(_uncentred(g.X / g.X.std(axis=0))),
+                common.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.standardised)),
+                DIVIDES_BY_VARIANCE: lambda g: _share(_over_variances(g.X)),
+                PER_FEATURE: lambda g: 1 / g.X.shape[1],
+            },
+        ),
+        "scaling_claims": Truths(
+            {
+                "factor": False,
+                "own-entry": lambda g: g.named_column == g.column,
+                "own-trace": lambda g: g.named_trace == g.X.shape[1],
+                "either-unit": True,
+                "unit-vectors": False,
+                "all-columns": True,
+                "pixels": True,
+                "always": False,
+                "correlation": True,
+                "equal-shares": False,
+            },
+            mistakes={
+                "factor": LINEAR_VARIANCE,
+                "unit-vectors": UNITS_IGNORED,
+                "equal-shares": PER_FEATURE,
+            },
+            why={
+                "factor": "A variance grows with the square of the factor.",
+                "own-entry": "The first component is almost exactly the axis of the column in millimetres.",
+                "own-trace": "Each standardised feature adds 1 to the trace.",
+                "either-unit": "A column and its standard deviation change by the same factor.",
+                "unit-vectors": "Rescaling a feature changes the covariance, and so its eigenvectors.",
+                "all-columns": "Every eigenvalue grows by the same factor.",
+                "pixels": "That is why features with one shared unit are often best left as they are.",
+                "always": (
+                    "With a shared unit, the differences in spread are information, and it erases them."
+                ),
+                "correlation": "The covariance of standardised features is their correlation.",
+                "equal-shares": (
+                    "The features get equal variances, but correlations still favour some directions."
+                ),
+            },
+        ),
+    },
+    working=_findings,
+)

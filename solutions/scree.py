@@ -1,0 +1,114 @@
+"""Keys and known mistakes for `scree`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
+from pcagrade.maths.pca import choose_k, cumulative_shares, threshold_margin
+
+CUT_OFF_BY_ONE = Misconception(
+    "cut-off-by-one",
+    "The spectrum is cut one place early or late",
+    "Count again how many eigenvalues are kept and how many are dropped.",
+    "Keeping k components discards `eigenvalues[k:]`.",
+)
+OTHER_SPECTRUM = Misconception(
+    "other-spectrum",
+    "The other recording's spectrum is used",
+    "Check which of the two recordings the question is about.",
+    "Noise adds to the total variance, so the same signal holds a smaller share of it.",
+)
+THRESHOLD_IS_RANK = Misconception(
+    "threshold-is-rank",
+    "A variance threshold is taken to count the factors",
+    "Noise has variance too. What does it do to the total that a threshold is measured against?",
+    "Raise the noise on fixed factors and watch the 90% rule keep more and more components.",
+)
+
+
+def _findings(given: Record) -> Record:
+    return Record(
+        rank=int(np.argmax(given.quiet[:-1] / given.quiet[1:])) + 1,
+        quiet_shares=cumulative_shares(given.quiet),
+        noisy_shares=cumulative_shares(given.noisy),
+        by_threshold=choose_k(given.noisy, given.percent / 100),
+    )
+
+
+def _fair(given: Record) -> bool:
+    drops = -np.diff(given.quiet)
+    return bool(
+        # The elbow has to be plain to the eye, whether it looks for the largest drop or for the floor.
+        drops[given.rank - 1] > 1.3 * np.delete(drops, given.rank - 1).max()
+        and given.quiet[given.rank] < 0.15 * given.quiet[given.rank - 1]
+        and threshold_margin(given.noisy, given.percent / 100) > 0.002
+        and abs(given.quiet_shares[given.named_count - 1] - given.percent / 100) > 0.005
+    )
+
+
+def _share_from_elbow(given: Record, factors_at_elbow: int) -> float:
+    return float(given.noisy_shares[factors_at_elbow - 1])
+
+
+def _plot(given: Record) -> Plot:
+    lines = (
+        series("quiet", "line", given.quiet_shares),
+        series("noisy", "line", given.noisy_shares),
+        series("threshold", "dashed", np.full(len(given.noisy), given.percent / 100)),
+    )
+    return Plot("Running share of the variance", "components kept", "share", lines)
+
+
+solution = Solution(
+    {
+        "factors_at_elbow": Key(
+            lambda g: g.rank, mistakes={CUT_OFF_BY_ONE: [lambda g: g.rank + 1, lambda g: g.rank - 1]}
+        ),
+        "noisy_share_at_elbow": Key(
+            lambda g: g.noisy_shares[g.rank - 1],
+            follow=_share_from_elbow,
+            mistakes={
+                OTHER_SPECTRUM: lambda g: g.quiet_shares[g.rank - 1],
+                CUT_OFF_BY_ONE: lambda g: g.noisy_shares[g.rank],
+                common.ONE_COMPONENT_ONLY: lambda g: g.noisy[g.rank - 1] / g.noisy.sum(),
+            },
+        ),
+        "noisy_k_by_threshold": Key(
+            lambda g: g.by_threshold,
+            mistakes={
+                common.COUNTS_FROM_ZERO: lambda g: g.by_threshold - 1,
+                OTHER_SPECTRUM: lambda g: choose_k(g.quiet, g.percent / 100),
+            },
+        ),
+        "scree_claims": Truths(
+            {
+                "every-plot": False,
+                "lift": True,
+                "more-factors": False,
+                "slope": True,
+                "convention": True,
+                "signal": False,
+                "validation": True,
+                "agreement": False,
+                "own-quiet": lambda g: g.quiet_shares[g.named_count - 1] >= g.percent / 100,
+                "own-error": lambda g: g.noisy[g.named_count :].sum() < g.quiet[g.named_count :].sum(),
+            },
+            mistakes={"more-factors": THRESHOLD_IS_RANK, "signal": common.VARIANCE_IS_SIGNAL},
+            why={
+                "every-plot": "An elbow needs a gap between signal and noise, and enough noise closes it.",
+                "lift": "The covariance gains $s^2 I$, which moves each eigenvalue and no eigenvector.",
+                "more-factors": "Your two recordings have the same factors and differ only in noise.",
+                "slope": "Sample eigenvalues scatter, and sorting them makes a slope.",
+                "convention": "Nothing happens to the data at that figure.",
+                "signal": "In your noisy recording it keeps components that are only noise.",
+                "validation": "It measures the task itself and asks nothing of the spectrum's shape.",
+                "agreement": "They measure different things: a gap, a share and a prediction error.",
+                "own-quiet": "Read it off the running share of the quiet recording.",
+                "own-error": "The error is the sum of the dropped eigenvalues, and noise lifts them.",
+            },
+        ),
+    },
+    working=_findings,
+    fair=_fair,
+    plot=_plot,
+)

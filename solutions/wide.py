@@ -1,0 +1,138 @@
+"""Model answer, cases, keys and known mistakes for `wide`."""
+
+import numpy as np
+
+from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths, scree_plot
+from pcagrade.exercises import common
+from pcagrade.maths import pca, sampling
+
+RANK_IS_WIDTH = Misconception(
+    "rank-is-feature-count",
+    "The covariance is taken to have full rank",
+    "How many dimensions can two points span? And three?",
+    "n centred rows span at most n − 1 dimensions, however many features they have.",
+)
+ROWS_NORMALISED = Misconception(
+    "normalised-on-wrong-axis",
+    "Rows are scaled to length 1 instead of columns",
+    "Check along which axis you take the lengths.",
+    "With one direction per column, lengths are `np.linalg.norm(V, axis=0)`.",
+)
+GRAM_VECTORS = Misconception(
+    "gram-vectors-as-directions",
+    "The Gram matrix's eigenvectors are taken for the directions",
+    "Count the entries of such a vector. How many does a direction among the features need?",
+    "Eigenvectors of XXᵀ are scaled scores; Xᵀ maps them to directions.",
+)
+GRAM_NOT_NORMALISED = Misconception(
+    "components-not-normalised",
+    "The components point the right way but are not unit vectors",
+    "Your directions are right. Check their lengths, above all after mapping back from an n×n matrix.",
+    "Xᵀu has length σ, so the Gram-matrix route needs a final normalisation.",
+)
+WRONG_DIVISOR = Misconception(
+    "divides-by-features",
+    "Sums of squares are divided by the number of features",
+    "A variance averages over the samples. Check which entry of `X.shape` counts them.",
+    "With one sample per row, n is `X.shape[0]`.",
+)
+OTHER_DIVISOR = Misconception(
+    "other-divisor",
+    "The variance has the other divisor",
+    "Check whether the question divides by n or by n − 1, and which of them your routine uses.",
+    "`np.cov`, pandas and scikit-learn's `PCA` divide by n − 1; `np.var` divides by n.",
+)
+
+
+def directions_from_gram(X: np.ndarray, U: np.ndarray) -> np.ndarray:
+    lifted = (X - X.mean(axis=0)).T @ U
+    return np.asarray(lifted / np.linalg.norm(lifted, axis=0))
+
+
+def _not_normalised(X: np.ndarray, U: np.ndarray) -> np.ndarray:
+    return np.asarray((X - X.mean(axis=0)).T @ U)
+
+
+def _rows_normalised(X: np.ndarray, U: np.ndarray) -> np.ndarray:
+    lifted = _not_normalised(X, U)
+    return np.asarray(lifted / np.linalg.norm(lifted, axis=1, keepdims=True))
+
+
+def _case(draw: Draw, n: int, k: int) -> tuple[np.ndarray, np.ndarray]:
+    variances = sampling.separated_spectrum(draw.rng, n - 1)
+    X = np.round(sampling.data_with_spectrum(draw.rng, n, n + draw.integer(2, 30), variances), 2)
+    return X, np.linalg.svd(X - X.mean(axis=0))[0][:, :k]
+
+
+def _ordinary(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    n = draw.integer(4, 9)
+    return _case(draw, n, draw.integer(2, n - 2))
+
+
+def _every_direction(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    n = draw.integer(4, 9)
+    return _case(draw, n, n - 1)
+
+
+def _findings(given: Record) -> Record:
+    n, d = given.X.shape
+    variances = pca.fit(given.X).variances
+    return Record(n=n, d=d, variances=variances, top=variances[0])
+
+
+solution = Solution(
+    {
+        "nonzero_eigenvalue_count": Key(
+            lambda g: g.n - 1, mistakes={common.NOT_CENTRED: lambda g: g.n, RANK_IS_WIDTH: lambda g: g.d}
+        ),
+        "wide_top_variance": Key(
+            lambda g: g.top,
+            mistakes={
+                common.NO_DIVISOR: lambda g: g.top * g.n,
+                common.NOT_CENTRED: lambda g: np.linalg.norm(g.X, 2) ** 2 / g.n,
+                common.SIGMA_FOR_LAMBDA: [lambda g: np.sqrt(g.top * g.n), lambda g: np.sqrt(g.top / g.n)],
+                WRONG_DIVISOR: lambda g: g.top * g.n / g.d,
+                OTHER_DIVISOR: lambda g: g.top * g.n / (g.n - 1),
+            },
+        ),
+        "directions_from_gram": Model(
+            directions_from_gram,
+            {
+                "ordinary data": _ordinary,
+                "k = 1": lambda draw: _case(draw, draw.integer(4, 9), 1),
+                "k = n − 1": _every_direction,
+            },
+            quota=2,
+            mistakes={GRAM_NOT_NORMALISED: _not_normalised, ROWS_NORMALISED: _rows_normalised},
+        ),
+        "wide_claims": Truths(
+            {
+                "inverse": False,
+                "shared": True,
+                "same-vectors": False,
+                "own-exact": lambda g: g.named_count >= g.n - 1,
+                "new-row": False,
+                "cost": True,
+                "evidence": False,
+                "scores": True,
+                "span": True,
+                "own-storage": False,
+            },
+            mistakes={"inverse": RANK_IS_WIDTH, "same-vectors": GRAM_VECTORS},
+            why={
+                "inverse": "Most of its eigenvalues are zero.",
+                "shared": "Both have the squared singular values of $X_c$.",
+                "same-vectors": "They have $n$ entries, and a direction needs $d$.",
+                "own-exact": "That takes all $n - 1$ components with non-zero variance.",
+                "new-row": "A new row has a part outside the span of the few training rows.",
+                "cost": "The SVD's cost is quadratic only in the smaller of the two sizes.",
+                "evidence": "Any $n$ rows fit in $n - 1$ dimensions, even pure noise.",
+                "scores": "They are $U \\Sigma$, and $G = U \\Sigma^2 U^\\top$.",
+                "span": "$v = X_c^\\top u / \\sigma$ is such a combination.",
+                "own-storage": "$G$ has $n^2$ entries and $S$ has $d^2$.",
+            },
+        ),
+    },
+    working=_findings,
+    plot=lambda g: scree_plot(g.variances, "Your first n eigenvalues; all later ones are zero too"),
+)
