@@ -41,15 +41,17 @@ NO_PCA = Misconception(
 
 
 def directions_of(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[2].T)
+    _, _, Vt = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
+    return np.asarray(Vt.T)
 
 
 def held_out_errors(scores: np.ndarray, y: np.ndarray, held: np.ndarray) -> np.ndarray:
     design = np.column_stack([np.ones(len(y)), scores])
     errors = []
     for k in range(1, scores.shape[1] + 1):
-        weights = np.linalg.lstsq(design[~held, : k + 1], y[~held], rcond=None)[0]
-        errors.append(np.mean((y[held] - design[held, : k + 1] @ weights) ** 2))
+        kept = design[:, : k + 1]
+        weights = np.linalg.lstsq(kept[~held], y[~held], rcond=None)[0]
+        errors.append(np.mean((y[held] - kept[held] @ weights) ** 2))
     return np.array(errors)
 
 
@@ -165,17 +167,13 @@ def _findings(given: Record) -> Record:
 def _fair(given: Record) -> bool:
     lowest, second = np.sort(given.errors)[:2]
     return bool(
-        second > 1.012 * lowest
+        second > 1.008 * lowest
+        # A leaky error must not pass for the honest one.
+        and abs(given.leaky.min() / lowest - 1) > 0.016
         and 1 < given.best < len(given.errors)
         and abs(given.errors[given.named_count - 1] / lowest - 2) > 0.03
         and pca.threshold_margin(given.variances, given.named_percent / 100) > 2e-4
     )
-
-
-def _leaky_error(given: Record) -> float | None:
-    """Only where it can be told from the honest error; leaks often move a single value very little."""
-    leaky = float(given.leaky.min())
-    return leaky if abs(leaky / given.errors.min() - 1) > 0.02 else None
 
 
 def _error_from_k(given: Record, k_by_validation: int) -> float | None:
@@ -183,8 +181,9 @@ def _error_from_k(given: Record, k_by_validation: int) -> float | None:
 
 
 def _plot(given: Record) -> Plot:
+    found = _findings(given)
     lines = (
-        series("held-out rows", "line", given.errors),
+        series("held-out rows", "line", found.errors),
         series("training rows", "dashed", _on_training_rows(given.X, given.y, given.folds)),
     )
     return Plot("Your data", "components kept", "mean squared error", lines)
@@ -220,7 +219,10 @@ solution = Solution(
         "error_at_validated_k": Key(
             lambda g: g.errors.min(),
             follow=_error_from_k,
-            mistakes={common.LEAKAGE: _leaky_error, ROOT_MEAN_SQUARE: lambda g: np.sqrt(g.errors.min())},
+            mistakes={
+                common.LEAKAGE: lambda g: g.leaky.min(),
+                ROOT_MEAN_SQUARE: lambda g: np.sqrt(g.errors.min()),
+            },
         ),
         "validation_claims": Truths(
             {

@@ -128,12 +128,13 @@ def _rest_of_pair(given: Record, first_rotated_variance: float) -> float | None:
 
 
 def _plot(given: Record) -> Plot:
+    found = _findings(given)
     degrees = np.arange(0, 91, 3)
     first = np.array([_along(given, turn) for turn in np.radians(degrees)])
     lines = (
         series("along w₁", "line", first, degrees),
-        series("along w₂", "line", given.pair - first, degrees),
-        series("their sum", "dashed", np.full(len(degrees), given.pair), degrees),
+        series("along w₂", "line", found.pair - first, degrees),
+        series("their sum", "dashed", np.full(len(degrees), found.pair), degrees),
     )
     return Plot("Turning your top two components", "angle in degrees", "variance", lines)
 
@@ -189,7 +190,7 @@ solution = Solution(
             mistakes={"correlation": ANY_BASIS_IS_PRINCIPAL, "sign": SIGN_MATTERS},
             why={
                 "own-pair": "They explain what the top two components do.",
-                "correlation": "Their covariance is $(\\lambda_2 - \\lambda_1) \\sin\\theta \\cos\\theta$.",
+                "correlation": "They covary by $(\\lambda_2 - \\lambda_1) \\sin(\\theta) \\cos(\\theta)$.",
                 "reconstruction": "The two pairs span the same plane.",
                 "better-angle": "The sum is $\\lambda_1 + \\lambda_2$ at every angle.",
                 "sign": "Both are unit eigenvectors, and the scores flip along with them.",

@@ -57,7 +57,8 @@ OTHER_DIVISOR = Misconception(
 
 
 def lengths_under(covariance: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    return np.asarray(np.sqrt(np.sum(steps * np.linalg.solve(covariance, steps.T).T, axis=1)))
+    solved = np.linalg.solve(covariance, steps.T).T
+    return np.asarray(np.sqrt(np.sum(steps * solved, axis=1)))
 
 
 def mahalanobis_distances(X: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -148,9 +149,10 @@ def _ratio_from_distance(given: Record, fully_whitened_distance: float) -> float
 
 
 def _plot(given: Record) -> Plot:
+    found = _findings(given)
     lines = (
-        series("whitened distance", "bars", np.sqrt(np.cumsum(given.gaps**2))),
-        series("Mahalanobis distance", "dashed", np.full(len(given.gaps), given.full)),
+        series("whitened distance", "bars", np.sqrt(np.cumsum(found.gaps**2))),
+        series("Mahalanobis distance", "dashed", np.full(len(found.gaps), found.full)),
     )
     return Plot("Between your two rows", "components kept", "distance", lines)
 

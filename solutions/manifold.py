@@ -18,6 +18,12 @@ PER_ENTRY = Misconception(
     "A row's squared distance adds up all its features. Check what your mean runs over.",
     "`np.mean(residuals**2)` is the reconstruction error divided by d.",
 )
+OTHER_DIVISOR = Misconception(
+    "other-divisor",
+    "The variance has the other divisor",
+    "Check whether the question divides by n or by n − 1, and which of them your routine uses.",
+    "`np.cov`, pandas and scikit-learn's `PCA` divide by n − 1; `np.var` divides by n.",
+)
 SHARE_FOR_ERROR = Misconception(
     "share-for-error",
     "The reconstruction error is given as a share",
@@ -65,10 +71,11 @@ def _fair(given: Record) -> bool:
 
 
 def _plot(given: Record) -> Plot:
+    found = _findings(given)
     rows = np.arange(len(given.X))
     lines = (
-        series("first score", "line", given.first_scores, rows),
-        series("reversals", "points", given.first_scores[given.reversals], given.reversals),
+        series("first score", "line", found.first_scores, rows),
+        series("reversals", "points", found.first_scores[found.reversals], found.reversals),
     )
     return Plot("The first score along your curve", "row", "score", lines)
 
@@ -87,6 +94,7 @@ solution = Solution(
             mistakes={
                 common.KEPT_FOR_LOST: lambda g: g.variances[0],
                 common.NO_DIVISOR: lambda g: g.error * len(g.X),
+                OTHER_DIVISOR: lambda g: g.error * len(g.X) / (len(g.X) - 1),
                 PER_ENTRY: lambda g: g.error / g.X.shape[1],
                 SHARE_FOR_ERROR: lambda g: 1 - g.shares[0],
                 ROOT_ERROR: lambda g: np.sqrt(g.error),

@@ -134,5 +134,7 @@ solution = Solution(
         ),
     },
     working=_findings,
-    plot=lambda g: scree_plot(g.variances, "Your first n eigenvalues; all later ones are zero too"),
+    plot=lambda g: scree_plot(
+        _findings(g).variances, "Your first n eigenvalues; all later ones are zero too"
+    ),
 )

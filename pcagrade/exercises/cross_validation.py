@@ -63,12 +63,12 @@ def _claims(percent: int, count: int) -> dict[str, str]:
 
 def generate(rng: RandomState) -> Record:
     fold_count, d = 5, 9
-    n, useful = fold_count * rng.randint(8, 11), rng.randint(2, 8)
+    n, useful = fold_count * rng.randint(6, 9), rng.randint(2, 7)
     scores = rng.standard_normal((n, d))
     weights = rng.uniform(0.6, 1.2, useful) * rng.choice([-1, 1], useful)
-    X = (scores * np.geomspace(9, rng.uniform(0.2, 0.4), d)) @ sampling.orthonormal(rng, d, d)
+    X = (scores * np.geomspace(6, rng.uniform(0.8, 1.2), d)) @ sampling.orthonormal(rng, d, d)
     y = scores[:, :useful] @ weights + rng.uniform(0.7, 1.1) * rng.standard_normal(n)
-    percent, count = rng.choice([90, 95, 99]), rng.randint(2, 7)
+    percent, count = rng.choice([80, 90, 95]), rng.randint(2, 7)
     return Record(
         X=np.round(X + rng.uniform(-9, 9, d), 2),
         y=np.round(rng.uniform(1, 4) * y + rng.uniform(10, 30), 2),

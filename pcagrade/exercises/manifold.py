@@ -6,7 +6,7 @@ from numpy.random import RandomState
 from pcagrade.authoring import Exercise, Integer, Number, Record, Statements, draw_statements
 from pcagrade.maths import sampling
 
-ROWS, COILS = 150, 4
+ROWS, COILS = 60, 4
 
 
 def _claims(percent: int) -> dict[str, str]:

@@ -41,7 +41,7 @@ def generate(rng: RandomState) -> Record:
     n, d = rng.randint(51, 81), 4
     spreads = sampling.log_uniform(rng, 2, 8) * np.r_[1, rng.uniform(0.2, 0.5, d - 1)]
     scores = rng.standard_normal((n, d))
-    turn = np.radians(rng.uniform(40, 78))
+    turn = np.radians(rng.uniform(55, 82))
     reach = spreads[0] * np.sqrt(n * rng.uniform(2.5, 8))
     rows = scores * spreads
     rows[rng.randint(n)] = reach * np.array([np.cos(turn), np.sin(turn), 0, 0])

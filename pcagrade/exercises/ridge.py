@@ -26,8 +26,8 @@ def _claims(alpha: float, component: int) -> dict[str, str]:
             "Least-squares coefficients are most sensitive to noise in $y$ along the strongest component."
         ),
         "weak-signal": (
-            "If $y$ depends only on the weakest component, ridge shrinks the useful coefficient by the "
-            "largest fraction."
+            "Ridge shrinks the coefficient along the weakest component by the largest fraction, even if $y$ "
+            "depends on that component alone."
         ),
         "units": "Changing the unit of one feature, at a fixed $\\alpha$, never changes ridge's predictions.",
     }

@@ -326,6 +326,13 @@ def test_a_mistake_carried_forward_costs_once(name, earlier, mistake, later, car
     assert status_of(name, 0, {earlier: wrong, later: carried}) is Status.CORRECT
 
 
+@pytest.mark.parametrize("name", [name for name in ORACLES if LIBRARY.solution(name).plot])
+def test_the_worked_solutions_figure_can_be_drawn(name):
+    svg = LIBRARY.solution(name).plot(drawn(name, 0)[0].given).svg()
+    assert svg.startswith("<svg")
+    assert "nan" not in svg
+
+
 def test_the_covariance_route_really_fails_on_the_conditioning_data():
     X = drawn("conditioning", 0)[0].given.X
     by_covariance = {"covariance_condition_number": np.linalg.cond(np.cov(X.T))}
