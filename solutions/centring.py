@@ -16,9 +16,9 @@ CENTRED_ANYWAY = Misconception(
 )
 OTHER_DIVISOR = Misconception(
     "other-divisor",
-    "The variance has the other divisor",
-    "Check whether the question divides by n or by n − 1, and which of them your routine uses.",
-    "`np.cov`, pandas and scikit-learn's `PCA` divide by n − 1; `np.var` divides by n.",
+    "The divisors n and n − 1 are confused",
+    "Two divisors are in common use for a variance. Check which one this question names.",
+    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
 )
 WRONG_AXIS = Misconception(
     "centred-on-wrong-axis",

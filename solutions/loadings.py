@@ -15,8 +15,14 @@ WEIGHTS_NOT_SQUARED = Misconception(
 ANY_BASIS_IS_PRINCIPAL = Misconception(
     "any-basis-is-principal",
     "Other directions are treated as if they were the principal ones",
-    "Eigenvalues and uncorrelated scores belong to the eigenvectors. Are these directions eigenvectors?",
-    "Rotating within a subspace keeps its variance, but shares it out anew and correlates the scores.",
+    "The eigenvalues are the variances along the eigenvectors. Are these directions eigenvectors?",
+    "Rotating within a subspace keeps its variance, but shares it out anew.",
+)
+PERPENDICULAR_IS_UNCORRELATED = Misconception(
+    "perpendicular-is-uncorrelated",
+    "Perpendicular directions are thought to give uncorrelated projections",
+    "The axes of the original features are perpendicular too.",
+    "The covariance of two projections is uᵀSv, not uᵀv.",
 )
 SKEWED_BASIS = Misconception(
     "basis-not-orthonormal",
@@ -37,10 +43,10 @@ ANGLE_UNIT = Misconception(
     "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
 )
 SIGN_MATTERS = Misconception(
-    "sign-is-meaningful",
-    "A component's sign is taken to mean something",
-    "If a vector is a unit eigenvector, what about its negative?",
-    "A component is a line; each solver picks one of its two unit vectors.",
+    "sign-is-determined",
+    "A component is thought to have one right sign",
+    "Which changes to a unit vector leave the variance along it the same?",
+    "A component is a line, and software picks either of its two unit vectors.",
 )
 
 
@@ -187,7 +193,7 @@ solution = Solution(
                 "dense": True,
                 "selection": False,
             },
-            mistakes={"correlation": ANY_BASIS_IS_PRINCIPAL, "sign": SIGN_MATTERS},
+            mistakes={"correlation": PERPENDICULAR_IS_UNCORRELATED, "sign": SIGN_MATTERS},
             why={
                 "own-pair": "They explain what the top two components do.",
                 "correlation": "They covary by $(\\lambda_2 - \\lambda_1) \\sin(\\theta) \\cos(\\theta)$.",

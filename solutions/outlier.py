@@ -20,10 +20,10 @@ ANGLE_UNIT = Misconception(
     "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
 )
 SIGN_MATTERS = Misconception(
-    "sign-is-meaningful",
-    "A component's sign is taken to mean something",
-    "If a vector is a unit eigenvector, what about its negative?",
-    "A component is a line; each solver picks one of its two unit vectors.",
+    "sign-is-determined",
+    "A component is thought to have one right sign",
+    "Which changes to a unit vector leave the variance along it the same?",
+    "A component is a line, and software picks either of its two unit vectors.",
 )
 STALE_MEAN = Misconception(
     "mean-not-refitted",
