@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of the proof checker.
 
-Run `python tests/fuzz/fuzz_proofs.py -max_total_time=300` where atheris is installed.
+Run `python -m tests.fuzz.fuzz_proofs -max_total_time=300` where atheris is installed.
 """
 
 import sys
@@ -10,10 +10,9 @@ import atheris
 from latex2mathml.converter import convert
 
 with atheris.instrument_imports(include=["pcagrade"]):
-    from pcagrade.solutions.model_proofs import model_proof
-
     from pcagrade.proofs import Theorem, theorems
     from pcagrade.proofs.verdict import judge
+    from tests.proofs.models import model_proof
 
 THEOREMS = [value for value in vars(theorems).values() if isinstance(value, Theorem)]
 THEOREMS += [theorems.own_whitening(family, 3) for family in theorems.OWN_WHITENING_FAMILIES]

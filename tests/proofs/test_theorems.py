@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from latex2mathml.converter import convert
-from pcagrade.solutions.model_proofs import model_proof
 
 from pcagrade.errors import AuthorError
 from pcagrade.proofs import FaultKind, Solved, Structure, Symbol, Theorem, check, theorems
 from pcagrade.proofs.theorems import OWN_WHITENING_FAMILIES, PROJECTED_VARIANCE, WHITENING, own_whitening
+from tests.proofs.models import model_proof
 
 OWN = [own_whitening(family, scale) for family in OWN_WHITENING_FAMILIES for scale in range(2, 10)]
 BUNDLED = [value for value in vars(theorems).values() if isinstance(value, Theorem)]
@@ -132,7 +132,6 @@ def test_a_bad_theorem_is_the_authors_error(changes, complaint):
         lambda: Symbol("X", "n x d", Structure.SYMMETRIC),
         lambda: own_whitening("zca", 1),
         lambda: own_whitening("pca", 2),
-        lambda: model_proof(replace(PROJECTED_VARIANCE, name="mine")),
     ],
 )
 def test_a_bad_argument_is_the_authors_error(declare):

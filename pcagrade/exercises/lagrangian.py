@@ -1,0 +1,72 @@
+"""From a constrained maximum to an eigenvalue problem, and on to the later components."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Function, Number, Proof, Record, Statements, draw_statements
+from pcagrade.proofs.theorems import EIGENVECTOR_VARIANCE
+
+_DIRECTIONS = ((1, 2), (1, 3), (2, 3), (1, 4), (3, 4))
+
+
+def _topics(stretch: int, growth: int) -> list[dict[str, str]]:
+    constraint = {
+        "no-constraint": r"Without the constraint, $w^\top S w$ has no maximum for your $S$.",
+        "stretch": rf"Multiplying $w$ by {stretch} multiplies $w^\top S w$ by {growth}.",
+        "stationary": (
+            r"For your $S$, every unit vector at which $\nabla_w L = 0$ for some $\lambda$ maximises "
+            "the variance."
+        ),
+        "other-length": r"Requiring $w^\top w = 4$ instead would change the line on which the best $w$ lies.",
+        "multiplier": r"Where $\nabla_w L = 0$ at a unit vector, $\lambda$ is the variance along it.",
+    }
+    orthogonality = {
+        "symmetric": "Eigenvectors of a symmetric matrix that have different eigenvalues are perpendicular.",
+        "square": "Eigenvectors of any square matrix that have different eigenvalues are perpendicular.",
+        "component-scores": "The scores on two different principal components are uncorrelated.",
+        "perpendicular-scores": "The projections on any two perpendicular directions are uncorrelated.",
+    }
+    deflated = r"S - \lambda_1 w_1 w_1^\top"
+    deflation = {
+        "deflated-top": f"For your $S$, the top eigenvector of ${deflated}$ is the second component.",
+        "deflated-spectrum": rf"Going from $S$ to ${deflated}$ lowers every eigenvalue by $\lambda_1$.",
+        "second-perpendicular": (
+            "No direction perpendicular to $w_1$ has more variance than the second component."
+        ),
+        "second-distinct": (
+            r"For your $S$, no unit vector but $\pm w_1$ has more variance than the second component."
+        ),
+    }
+    return [constraint, orthogonality, deflation]
+
+
+def generate(rng: RandomState) -> Record:
+    v = rng.permutation(_DIRECTIONS[rng.randint(len(_DIRECTIONS))]) * [1, rng.choice([-1, 1])]
+    stretch = rng.randint(2, 8)
+    growth = stretch ** rng.randint(1, 3)
+    # Two from each topic, so that every student meets all three.
+    pool = {
+        statement.id: statement.text
+        for topic in _topics(stretch, growth)
+        for statement in draw_statements(rng, topic, 2).values()
+    }
+    return Record(
+        S=rng.randint(1, 5) * np.outer(v, v) + rng.randint(2, 20) * np.eye(2, dtype=int),
+        v=v,
+        stretch=stretch,
+        growth=growth,
+        lagrangian_claims=draw_statements(rng, pool, len(pool)),
+    )
+
+
+exercise = Exercise(
+    "One Lagrange multiplier",
+    generate,
+    [
+        Function("lagrangian_gradient", "S, w, lam"),
+        Proof("eigenvector_variance_proof", EIGENVECTOR_VARIANCE),
+        Number("multiplier_at_maximum", typed=True),
+        Number("deflated_top_eigenvalue", typed=True),
+        Statements("lagrangian_claims", typed=True),
+    ],
+)

@@ -1,0 +1,64 @@
+"""The variance along a direction, and how large it can be."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Vector, draw_statements
+from pcagrade.proofs.theorems import PROJECTED_VARIANCE, RAYLEIGH_IDENTITY
+
+# Three perpendicular rows of small whole numbers each.
+_FRAMES = (
+    ((1, 1, 1), (1, -1, 0), (1, 1, -2)),
+    ((1, 2, 2), (2, 1, -2), (2, -2, 1)),
+    ((1, 1, 0), (1, -1, 3), (3, -3, -2)),
+    ((2, 1, 0), (1, -2, 1), (1, -2, -5)),
+)
+
+
+def _claims(low: float, middle: float, high: float, target: float, factor: int) -> dict[str, str]:
+    form = r"u^\top S u"
+    return {
+        "upper-bound": rf"For your $S$, every unit vector has ${form} \le {high:g}$.",
+        "lower-bound": rf"For your $S$, every unit vector has ${form} \ge {low:g}$.",
+        "perpendicular": (
+            f"For your $S$, some unit vector perpendicular to the best direction has ${form} > {middle:g}$."
+        ),
+        "target": f"For your $S$, some unit vector has ${form} = {target:g}$.",
+        "trace": rf"For your $S$, some unit vector has ${form} = \operatorname{{tr}}(S)$.",
+        "maximisers": f"For your $S$, exactly one unit vector makes ${form}$ as large as it can be.",
+        "rescaling": rf"Multiplying $u \ne 0$ by {factor} leaves ${form} / (u^\top u)$ as it was.",
+        "diagonal": "No diagonal entry of a covariance can exceed its largest eigenvalue.",
+        "round-cloud": "If a covariance is a multiple of $I$, every direction has the same variance.",
+        "choice-of-m": r"In the identity above, $c^\top (m I - \Lambda) c \ge 0$ whichever number $m$ is.",
+    }
+
+
+def generate(rng: RandomState) -> Record:
+    frame = np.array(_FRAMES[rng.randint(len(_FRAMES))])[:, rng.permutation(3)] * rng.choice([-1, 1], 3)
+    weights = np.r_[rng.choice(np.arange(1, 6), 2, replace=False), 0]
+    S = (frame.T * weights) @ frame + rng.randint(2, 10) * np.eye(3, dtype=int)
+    # Near an extreme, on either side of it: a false bound fails only close to an eigenvector.
+    spectrum = np.rint(np.linalg.eigvalsh(S))
+    low, middle, high = np.floor(spectrum * rng.uniform(0.8, 1.2, 3)) + 0.5
+    target = np.floor(spectrum[-1] * rng.uniform(0.5, 1.5)) + 0.5
+    return Record(
+        S=S,
+        eigenvectors=rng.permutation(frame),
+        v=rng.choice([-3, -2, -1, 1, 2, 3], 3),
+        bounds=Record(low=low, middle=middle, high=high, target=target),
+        rayleigh_claims=draw_statements(rng, _claims(low, middle, high, target, rng.randint(2, 10)), 6),
+    )
+
+
+exercise = Exercise(
+    "The direction of most variance",
+    generate,
+    [
+        Proof("projected_variance_proof", PROJECTED_VARIANCE),
+        Number("variance_along_direction", typed=True),
+        Proof("rayleigh_proof", RAYLEIGH_IDENTITY),
+        Number("largest_projected_variance", typed=True),
+        Vector("best_unit_direction", up_to="sign", typed=True),
+        Statements("rayleigh_claims", typed=True),
+    ],
+)

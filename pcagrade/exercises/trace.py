@@ -1,0 +1,25 @@
+"""Total variance is the trace, in any orthonormal basis."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Number, Proof, Record
+from pcagrade.proofs.theorems import TRACE_IS_TOTAL
+
+
+def generate(rng: RandomState) -> Record:
+    factor = rng.randint(-4, 5, (4, 5))
+    S = factor @ factor.T + np.diag(rng.randint(1, 6, 4))
+    return Record(S=S, smaller_eigenvalues=np.round(np.linalg.eigvalsh(S)[-2::-1], 2))
+
+
+exercise = Exercise(
+    "Total variance",
+    generate,
+    [
+        Proof("trace_proof", TRACE_IS_TOTAL),
+        Number("total_from_covariance", typed=True),
+        Number("missing_eigenvalue", typed=True),
+        Number("missing_eigenvalue_share", share=True, typed=True),
+    ],
+)

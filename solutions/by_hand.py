@@ -1,0 +1,181 @@
+"""Keys and known mistakes for `by_hand`."""
+
+from collections.abc import Callable
+from math import isclose
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, series
+from pcagrade.exercises import common
+from pcagrade.maths.arrays import Array
+
+OTHER_DIVISOR = Misconception(
+    "other-divisor",
+    "The divisors n and n − 1 are confused",
+    "Two divisors are in common use for a variance. Check which one this question names.",
+    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
+)
+DIAGONAL_FOR_EIGENVALUES = Misconception(
+    "diagonal-for-eigenvalues",
+    "The variances of the features are taken for the eigenvalues",
+    "The diagonal gives the variance along each axis. Is an axis the best direction for a tilted cloud?",
+    "The diagonal holds the eigenvalues only when the features are uncorrelated.",
+)
+NOT_UNIT = Misconception(
+    "direction-not-unit",
+    "A direction is used without being scaled to length 1",
+    "Your answer would change if the same direction were written with a vector twice as long.",
+    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
+)
+WRONG_SIGN = Misconception(
+    "wrong-sign",
+    "The size is right but the sign is not",
+    "Sketch the points and their mean, and hold your answer against the sketch.",
+    "Have students predict each sign from a scatter plot before they calculate.",
+)
+REGRESSION_LINE = Misconception(
+    "regression-for-component",
+    "The regression line is taken for the first component",
+    "Regression measures its misses vertically. How does PCA measure them?",
+    "Draw both lines on one cloud, with vertical and perpendicular residuals.",
+)
+ENTRIES_SWAPPED = Misconception(
+    "eigenvector-entries-swapped",
+    "The two entries of the eigenvector are swapped",
+    "Multiply your vector by S. Is the result a multiple of the vector?",
+    "The solution of ax + by = 0 lies along (b, −a), not (a, −b).",
+)
+
+_WRONG_COVARIANCES: dict[Misconception, Callable[[Record], Array]] = {
+    OTHER_DIVISOR: lambda g: np.cov(g.points.T, ddof=1),
+    common.NO_DIVISOR: lambda g: g.S * len(g.points),
+    common.NOT_CENTRED: lambda g: g.points.T @ g.points / len(g.points),
+}
+
+
+def _eigenvalues(s11: float, s22: float, s12: float) -> tuple[float, float]:
+    middle, radius = (s11 + s22) / 2, float(np.hypot((s11 - s22) / 2, s12))
+    return middle + radius, middle - radius
+
+
+def _slope(s11: float, s22: float, s12: float) -> float | None:
+    return (_eigenvalues(s11, s22, s12)[0] - s11) / s12 if s12 else None
+
+
+def _score(offset: Array, slope: float) -> float:
+    return float(offset @ [1, slope] / np.hypot(1, slope))
+
+
+def _working(given: Record) -> Record:
+    mean = given.points.mean(axis=0)
+    centred = given.points - mean
+    S = centred.T @ centred / len(centred)
+    entries = S[0, 0], S[1, 1], S[0, 1]
+    larger, smaller = _eigenvalues(*entries)
+    return Record(
+        mean=mean, S=S, larger=larger, smaller=smaller, slope=_slope(*entries), offset=given.point - mean
+    )
+
+
+def _entry(row: int, column: int) -> Key:
+    def of(covariance: Callable[[Record], Array]) -> Callable[[Record], float]:
+        return lambda g: float(covariance(g)[row, column])
+
+    def by_the_same_method(given: Record, covariance_entry_11: float) -> float | None:
+        """One wrong formula spoils all three entries, and should cost once."""
+        for wrong in _WRONG_COVARIANCES.values():
+            if isclose(wrong(given)[0, 0], covariance_entry_11, rel_tol=0.005):
+                return of(wrong)(given)
+        return None
+
+    mistakes = {known: of(wrong) for known, wrong in _WRONG_COVARIANCES.items()}
+    if row != column:
+        mistakes[WRONG_SIGN] = of(lambda g: -g.S)
+    return Key(of(lambda g: g.S), follow=by_the_same_method if column else None, mistakes=mistakes)
+
+
+def _larger_from_entries(
+    given: Record, covariance_entry_11: float, covariance_entry_22: float, covariance_entry_12: float
+) -> float:
+    return _eigenvalues(covariance_entry_11, covariance_entry_22, covariance_entry_12)[0]
+
+
+def _smaller_from_earlier(
+    given: Record,
+    covariance_entry_11: float,
+    covariance_entry_22: float,
+    covariance_entry_12: float,
+    larger_eigenvalue: float,
+) -> float:
+    larger, smaller = _eigenvalues(covariance_entry_11, covariance_entry_22, covariance_entry_12)
+    # Subtracting a rounded eigenvalue from the trace would magnify its rounding.
+    return (
+        smaller if isclose(larger, larger_eigenvalue, rel_tol=0.005) else larger + smaller - larger_eigenvalue
+    )
+
+
+def _slope_from_entries(
+    given: Record, covariance_entry_11: float, covariance_entry_22: float, covariance_entry_12: float
+) -> float | None:
+    return _slope(covariance_entry_11, covariance_entry_22, covariance_entry_12)
+
+
+def _score_from_slope(given: Record, first_component_slope: float) -> float:
+    # Along the second component the score is small or zero, so a rounded slope would be far out.
+    second = -1 / given.slope
+    slope = second if isclose(second, first_component_slope, rel_tol=0.005) else first_component_slope
+    return round(_score(given.offset, slope), 9)
+
+
+def _plot(given: Record) -> Plot:
+    reach = 2 * np.sqrt(given.larger) * np.array([1, given.slope]) / np.hypot(1, given.slope)
+    ends = given.mean + np.outer([-1, 1], reach)
+    lines = (
+        series("points", "points", given.points[:, 1], given.points[:, 0]),
+        series("first component", "dashed", ends[:, 1], ends[:, 0]),
+    )
+    return Plot("Your points and their first component", "x₁", "x₂", lines, equal_axes=True)
+
+
+solution = Solution(
+    {
+        "covariance_entry_11": _entry(0, 0),
+        "covariance_entry_22": _entry(1, 1),
+        "covariance_entry_12": _entry(0, 1),
+        "larger_eigenvalue": Key(
+            lambda g: g.larger,
+            follow=_larger_from_entries,
+            mistakes={
+                common.SMALLEST_FIRST: lambda g: g.smaller,
+                DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
+            },
+        ),
+        "smaller_eigenvalue": Key(
+            lambda g: g.smaller,
+            follow=_smaller_from_earlier,
+            mistakes={DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().min()},
+        ),
+        "first_component_slope": Key(
+            lambda g: g.slope,
+            follow=_slope_from_entries,
+            mistakes={
+                common.SMALLEST_FIRST: lambda g: -1 / g.slope,
+                ENTRIES_SWAPPED: lambda g: 1 / g.slope,
+                WRONG_SIGN: lambda g: -g.slope,
+                REGRESSION_LINE: lambda g: g.S[0, 1] / g.S[0, 0],
+            },
+        ),
+        "score_of_point": Key(
+            lambda g: _score(g.offset, g.slope),
+            follow=_score_from_slope,
+            mistakes={
+                common.NOT_CENTRED: lambda g: _score(g.point, g.slope),
+                NOT_UNIT: lambda g: g.offset @ [1, g.slope],
+                WRONG_SIGN: lambda g: -_score(g.offset, g.slope),
+            },
+        ),
+    },
+    working=_working,
+    fair=lambda g: abs(_score(g.offset, g.slope)) > 1,
+    plot=_plot,
+)

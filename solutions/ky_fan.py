@@ -1,0 +1,131 @@
+"""The model proof, keys and known mistakes for `ky_fan`."""
+
+from itertools import combinations
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
+from pcagrade.exercises import common
+from pcagrade.maths.arrays import Array
+
+NOT_UNIT = Misconception(
+    "direction-not-unit",
+    "A direction is used without being scaled to length 1",
+    "Your answer would change if the same direction were written with a vector twice as long.",
+    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
+)
+MEAN_FOR_SUM = Misconception(
+    "mean-error-for-sum",
+    "The error per row is given where the error of all rows is asked for",
+    "The Frobenius norm adds over every row. Would your answer grow with more rows?",
+    "The discarded eigenvalues are a mean; the Frobenius loss is that times the divisor.",
+)
+AXES_FOR_COMPONENTS = Misconception(
+    "axes-for-eigenvectors",
+    "An eigenvalue is taken for the variance of a feature",
+    "Each eigenvalue belongs to an eigenvector, and an axis has a part along several of those.",
+    "A feature's variance is a mean of all the eigenvalues, weighted by its squared loadings.",
+)
+BASIS_IS_UNIQUE = Misconception(
+    "best-basis-unique",
+    "The best subspace is thought to have only one best basis",
+    "Turn the two columns of W inside their plane. What happens to the projector?",
+    "The trace depends on W only through WWᵀ, so any rotation inside the subspace does as well.",
+)
+
+_PROOF = """tr(W.T @ S @ W)
+= tr(W.T @ Q @ L @ Q.T @ W)
+= m * k - m * tr(W.T @ W) + tr(W.T @ Q @ L @ Q.T @ W)
+= m * k - m * tr(W.T @ Q @ Q.T @ W) + tr(W.T @ Q @ L @ Q.T @ W)
+= m * k - m * tr(C.T @ C) + tr(C.T @ L @ C)
+= m * k + tr((L - m * I) @ C @ C.T)"""
+
+
+def _working(given: Record) -> Record:
+    order = np.argsort(-given.eigenvalues)
+    spectrum = given.eigenvalues[order]
+    return Record(
+        spectrum=spectrum,
+        components=given.eigenvectors[order],
+        most=spectrum[:2].sum(),
+        least=spectrum[2:].sum(),
+        squares=(given.eigenvectors[:, given.axes - 1] ** 2).sum(axis=1),
+    )
+
+
+def _plane_from_variance(given: Record, captured_at_best: float) -> Array | None:
+    """The plane of the two eigenvalues that the student added."""
+    for pair in map(list, combinations(range(4), 2)):
+        if given.eigenvalues[pair].sum() == captured_at_best:
+            return np.asarray(given.eigenvectors[pair].T, dtype=float)
+    return None
+
+
+def _loss_from_variance(given: Record, captured_at_best: float) -> float | None:
+    lost = given.eigenvalues.sum() - captured_at_best
+    return given.n * lost if lost > 0 else None
+
+
+def _first_two_if_wrong(given: Record) -> list[int] | None:
+    """None where the order of the table happens to put the best or the worst plane first."""
+    return None if given.eigenvalues[:2].sum() in (given.most, given.least) else [0, 1]
+
+
+solution = Solution(
+    {
+        "ky_fan_proof": Key(lambda g: _PROOF),
+        "captured_by_axes": Key(
+            lambda g: g.eigenvalues @ g.squares / g.length**2,
+            mistakes={
+                NOT_UNIT: lambda g: g.eigenvalues @ g.squares,
+                AXES_FOR_COMPONENTS: lambda g: g.eigenvalues[g.axes - 1].sum(),
+            },
+        ),
+        "captured_at_best": Key(
+            lambda g: g.most,
+            mistakes={
+                common.SMALLEST_FIRST: lambda g: g.least,
+                common.UNSORTED: lambda g: (rows := _first_two_if_wrong(g)) and g.eigenvalues[rows].sum(),
+            },
+        ),
+        "best_plane_basis": Key(
+            lambda g: g.components[:2].T,
+            follow=_plane_from_variance,
+            mistakes={
+                common.SMALLEST_FIRST: lambda g: g.components[2:].T,
+                common.UNSORTED: lambda g: (rows := _first_two_if_wrong(g)) and g.eigenvectors[rows].T,
+            },
+        ),
+        "least_frobenius_loss": Key(
+            lambda g: g.n * g.least,
+            follow=_loss_from_variance,
+            mistakes={MEAN_FOR_SUM: lambda g: g.least, common.KEPT_FOR_LOST: lambda g: g.n * g.most},
+        ),
+        "ky_fan_claims": Truths(
+            {
+                "upper-bound": lambda g: g.most < g.bounds.high,
+                "lower-bound": lambda g: g.least < g.bounds.low,
+                "basis": True,
+                "columns": False,
+                "nesting": True,
+                "same-plane": False,
+                "unit-columns": False,
+                "weights": True,
+            },
+            mistakes={"columns": BASIS_IS_UNIQUE},
+            why={
+                "upper-bound": r"The maximum is $\lambda_1 + \lambda_2$, at the top two eigenvectors.",
+                "lower-bound": r"The minimum is $\lambda_3 + \lambda_4$, at the last two eigenvectors.",
+                "basis": r"The trace depends on $W$ only through the plane's projector, $W W^\top$.",
+                "columns": "Any orthonormal basis of the best plane attains it.",
+                "nesting": "The top eigenvector spans the best line, and lies in the best plane.",
+                "same-plane": "Error and captured variance have a fixed sum, so one plane is best for both.",
+                "unit-columns": r"The top eigenvector taken twice would give $2 \lambda_1$.",
+                "weights": "Each is the squared length of a unit eigenvector's projection on the subspace.",
+            },
+        ),
+    },
+    working=_working,
+    # Each pair of eigenvalues then has its own sum, which tells which plane a student had in mind.
+    fair=lambda g: g.spectrum[0] + g.spectrum[3] != g.spectrum[1] + g.spectrum[2],
+)

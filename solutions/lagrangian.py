@@ -1,0 +1,171 @@
+"""Model answers, keys and known mistakes for `lagrangian`."""
+
+import numpy as np
+
+from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
+
+NOT_UNIT = Misconception(
+    "direction-not-unit",
+    "A direction is used without being scaled to length 1",
+    "Your answer would change if the same direction were written with a vector twice as long.",
+    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
+)
+FACTOR_DROPPED = Misconception(
+    "gradient-factor-dropped",
+    "A constant factor is missing from the derivative of a quadratic term",
+    "Try the case d = 1, where everything is a number, and differentiate term by term.",
+    "w appears twice in wᵀSw and in wᵀw; a factor cancels in the equation, not in the gradient.",
+)
+MULTIPLIER_SIGN = Misconception(
+    "multiplier-sign",
+    "The constraint's term has the wrong sign",
+    "Books differ on this sign. Use the Lagrangian as the question writes it.",
+    "Either sign finds the same vectors, but only one makes the multiplier the variance.",
+)
+CONSTRAINT_DROPPED = Misconception(
+    "constraint-dropped",
+    "The constraint's term is left out",
+    "Your gradient does not depend on the multiplier. Does the Lagrangian?",
+    "The constraint holds at the solution, but its gradient is not zero there.",
+)
+SCALAR_FOR_IDENTITY = Misconception(
+    "scalar-for-identity",
+    "A number is subtracted from every entry of a matrix",
+    "Print `S - lam` for a small matrix. Is that the matrix that you meant?",
+    "NumPy broadcasts `S - lam`; the algebra means S − λI.",
+)
+STATIONARY_IS_MAXIMUM = Misconception(
+    "stationary-is-maximum",
+    "Every stationary point is taken for a maximum",
+    "How many unit vectors make the gradient vanish, and what is the variance along each?",
+    "Every eigenvector is stationary; the eigenvalues say which is the maximum.",
+)
+PERPENDICULAR_IS_UNCORRELATED = Misconception(
+    "perpendicular-is-uncorrelated",
+    "Perpendicular directions are thought to give uncorrelated projections",
+    "The axes of the original features are perpendicular too.",
+    "The covariance of two projections is uᵀSv, not uᵀv.",
+)
+DEFLATION_SHIFTS_ALL = Misconception(
+    "deflation-shifts-all",
+    "Deflation is thought to lower every eigenvalue",
+    "Multiply the deflated matrix by a vector that is perpendicular to the first component.",
+    "Contrast S − λwwᵀ, which changes one eigenvalue, with S − λI, which shifts them all.",
+)
+
+_PROOF = """w.T @ S @ w
+= w.T @ (lam * w)
+= lam * w.T @ w
+= lam"""
+
+
+def lagrangian_gradient(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(2 * S @ w - 2 * lam * w)
+
+
+def _halved(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(S @ w - lam * w)
+
+
+def _objective_halved(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(S @ w - 2 * lam * w)
+
+
+def _constraint_halved(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(2 * S @ w - lam * w)
+
+
+def _constraint_added(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(2 * S @ w + 2 * lam * w)
+
+
+def _objective_only(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(2 * S @ w)
+
+
+def _broadcast(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
+    return np.asarray(2 * (S - lam) @ w)
+
+
+def _generic_point(draw: Draw) -> tuple[np.ndarray, np.ndarray, float]:
+    """Off the unit sphere and off the eigenvectors, where wrong gradients vanish along with the right one."""
+    d, rng = draw.integer(2, 7), draw.rng
+    factor = rng.randint(-3, 4, (d, d))
+    w = np.round(rng.uniform(0.8, 3, d), 1) * rng.choice([-1, 1], d)
+    return factor @ factor.T + np.eye(d), w, rng.randint(1, 9) + 0.5
+
+
+def _multiplier(given: Record) -> float:
+    return float(given.v @ given.S @ given.v / (given.v @ given.v))
+
+
+def _rest_of_trace(given: Record, multiplier_at_maximum: float) -> float | None:
+    return given.S.trace() - multiplier_at_maximum if 0 < multiplier_at_maximum < given.S.trace() else None
+
+
+solution = Solution(
+    {
+        "lagrangian_gradient": Model(
+            lagrangian_gradient,
+            {"a generic point": _generic_point},
+            quota=5,
+            mistakes={
+                FACTOR_DROPPED: [_halved, _objective_halved, _constraint_halved],
+                MULTIPLIER_SIGN: _constraint_added,
+                CONSTRAINT_DROPPED: _objective_only,
+                SCALAR_FOR_IDENTITY: _broadcast,
+            },
+        ),
+        "eigenvector_variance_proof": Key(lambda g: _PROOF),
+        "multiplier_at_maximum": Key(
+            _multiplier,
+            mistakes={
+                NOT_UNIT: lambda g: g.v @ g.S @ g.v,
+                MULTIPLIER_SIGN: lambda g: -_multiplier(g),
+                FACTOR_DROPPED: [lambda g: 2 * _multiplier(g), lambda g: _multiplier(g) / 2],
+            },
+        ),
+        "deflated_top_eigenvalue": Key(
+            lambda g: _rest_of_trace(g, _multiplier(g)),
+            follow=_rest_of_trace,
+            mistakes={DEFLATION_SHIFTS_ALL: lambda g: 0.0},
+        ),
+        "lagrangian_claims": Truths(
+            {
+                "no-constraint": True,
+                "stretch": lambda g: g.growth == g.stretch**2,
+                "stationary": False,
+                "other-length": False,
+                "multiplier": True,
+                "symmetric": True,
+                "square": False,
+                "component-scores": True,
+                "perpendicular-scores": False,
+                "deflated-top": True,
+                "deflated-spectrum": False,
+                "second-perpendicular": True,
+                "second-distinct": False,
+            },
+            mistakes={
+                "stationary": STATIONARY_IS_MAXIMUM,
+                "perpendicular-scores": PERPENDICULAR_IS_UNCORRELATED,
+                "deflated-spectrum": DEFLATION_SHIFTS_ALL,
+            },
+            why={
+                "no-constraint": "A longer $w$ always gives more, so the length has to be fixed.",
+                "stretch": "$w$ appears twice, so the form grows by the square of the factor.",
+                "stationary": "The gradient vanishes at every eigenvector, even that of least variance.",
+                "other-length": "Every candidate's value is multiplied by 4, so the same line wins.",
+                "multiplier": r"There $w^\top S w = \lambda w^\top w = \lambda$.",
+                "symmetric": r"$u^\top S v$ is $u^\top v$ times either eigenvalue, so $u^\top v = 0$.",
+                "square": "The rows $(1, 1)$ and $(0, 2)$ give the eigenvectors $(1, 0)$ and $(1, 1)$.",
+                "component-scores": r"Their covariance is $w_i^\top S w_j = \lambda_j w_i^\top w_j = 0$.",
+                "perpendicular-scores": "Your two features lie along perpendicular axes, and are correlated.",
+                "deflated-top": "The eigenvalue of $w_1$ drops to 0, which leaves the second on top.",
+                "deflated-spectrum": "Only the eigenvalue of $w_1$ changes.",
+                "second-perpendicular": "It solves the same problem in the space that is left.",
+                "second-distinct": r"A vector very close to $w_1$ has a variance very close to $\lambda_1$.",
+            },
+        ),
+    },
+)

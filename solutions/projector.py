@@ -1,0 +1,76 @@
+"""Model proofs, keys and known mistakes for `projector`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution
+from pcagrade.exercises import common
+
+NOT_UNIT = Misconception(
+    "direction-not-unit",
+    "A direction is used without being scaled to length 1",
+    "Your answer would change if the same direction were written with a vector twice as long.",
+    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
+)
+UNSQUARED_LENGTH = Misconception(
+    "length-for-squared-length",
+    "A length is used where its square belongs",
+    "Check each norm in your working: should it be squared?",
+    "Quadratic forms and Pythagoras deal in squared lengths.",
+)
+LENGTHS_SUBTRACTED = Misconception(
+    "lengths-subtracted",
+    "The length of a difference is taken for the difference of the lengths",
+    "Draw the point, its projection and the origin. What kind of triangle is that?",
+    "In a right triangle it is the squares of the sides that add.",
+)
+
+_PYTHAGORAS_PROOF = """norm(P @ x)**2 + norm(x - P @ x)**2
+= x.T @ P.T @ P @ x + x.T @ (I - P).T @ (I - P) @ x
+= x.T @ P @ P @ x + x.T @ (I - P) @ (I - P) @ x
+= x.T @ x - 2 * x.T @ P @ x + 2 * x.T @ P**2 @ x
+= x.T @ x
+= norm(x)**2"""
+
+_ERROR_IS_TRACE_PROOF = """norm(X - X @ W @ W.T)**2 / n
+= tr((I - W @ W.T) @ X.T @ X @ (I - W @ W.T)) / n
+= tr((I - W @ W.T) @ S @ (I - W @ W.T))
+= tr(S) - 2 * tr(W.T @ S @ W) + tr(W.T @ S @ W @ W.T @ W)
+= tr(S) - tr(W.T @ S @ W)"""
+
+
+def _working(given: Record) -> Record:
+    products, length = given.spanning @ given.x, np.linalg.norm(given.spanning[0])
+    whole, kept = given.x @ given.x, products @ products / length**2
+    return Record(products=products, length=length, whole=whole, kept=kept, lost=max(whole - kept, 0))
+
+
+def _lost_from_kept(given: Record, kept_squared_length: float) -> float | None:
+    return given.whole - kept_squared_length if kept_squared_length < given.whole else None
+
+
+solution = Solution(
+    {
+        "pythagoras_proof": Key(lambda g: _PYTHAGORAS_PROOF),
+        "kept_squared_length": Key(
+            lambda g: g.kept,
+            mistakes={
+                NOT_UNIT: [lambda g: g.kept * g.length**2, lambda g: g.kept * g.length**4],
+                UNSQUARED_LENGTH: [lambda g: np.sqrt(g.kept), lambda g: g.kept * g.length],
+                common.KEPT_FOR_LOST: lambda g: g.lost,
+            },
+        ),
+        "lost_squared_length": Key(
+            lambda g: g.lost,
+            follow=_lost_from_kept,
+            mistakes={
+                UNSQUARED_LENGTH: lambda g: np.sqrt(g.lost),
+                LENGTHS_SUBTRACTED: lambda g: (np.sqrt(g.whole) - np.sqrt(g.kept)) ** 2,
+                common.KEPT_FOR_LOST: lambda g: g.kept,
+            },
+        ),
+        "error_is_trace_proof": Key(lambda g: _ERROR_IS_TRACE_PROOF),
+    },
+    working=_working,
+    # Near the plane or its normal, one answer would be a small difference of large numbers.
+    fair=lambda g: min(g.kept, g.lost) > 0.02 * g.whole,
+)

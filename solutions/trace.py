@@ -1,0 +1,83 @@
+"""The model proof, keys and known mistakes for `trace`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution
+from pcagrade.exercises import common
+from pcagrade.maths.arrays import to_figures
+
+DIAGONAL_FOR_EIGENVALUES = Misconception(
+    "diagonal-for-eigenvalues",
+    "The variances of the features are taken for the eigenvalues",
+    "The diagonal gives the variance along each axis. Is an axis the best direction for a tilted cloud?",
+    "The diagonal holds the eigenvalues only when the features are uncorrelated.",
+)
+PARTIAL_TOTAL = Misconception(
+    "share-of-wrong-whole",
+    "A share is taken of the wrong whole",
+    "Check which eigenvalues belong in the denominator.",
+    "Name the whole before dividing: the explained-variance ratio divides by the full trace.",
+)
+ALL_ENTRIES = Misconception(
+    "covariances-in-total",
+    "Covariances are counted in the total variance",
+    "Write a row's squared distance from the mean as a sum. Do products of different features appear?",
+    "The sum of all entries is the variance of the features' sum; the total variance is the trace.",
+)
+
+_PROOF = """norm(X)**2 / n
+= tr(X.T @ X / n)
+= tr(S)
+= tr(Q @ L @ Q.T)
+= tr(L @ Q.T @ Q)
+= tr(L)"""
+
+
+def _largest(given: Record) -> float:
+    return float(given.S.trace() - given.smaller_eigenvalues.sum())
+
+
+def _largest_from_total(given: Record, total_from_covariance: float) -> float | None:
+    rest = total_from_covariance - float(given.smaller_eigenvalues.sum())
+    return rest if rest > 0 else None
+
+
+def _share_from_earlier(
+    given: Record, total_from_covariance: float, missing_eigenvalue: float
+) -> float | None:
+    return missing_eigenvalue / total_from_covariance if missing_eigenvalue < total_from_covariance else None
+
+
+def _fair(given: Record) -> bool:
+    """The key comes from rounded eigenvalues, and someone who finds the exact one has to pass too."""
+    exact = np.linalg.eigvalsh(given.S)[-1] / np.array([1, given.S.trace()])
+    keys = _largest(given) / np.array([1, given.S.trace()])
+    return bool(np.allclose(to_figures(exact, 3), keys, rtol=0.0049))
+
+
+solution = Solution(
+    {
+        "trace_proof": Key(lambda g: _PROOF),
+        "total_from_covariance": Key(
+            lambda g: g.S.trace(),
+            mistakes={
+                ALL_ENTRIES: lambda g: g.S.sum(),
+                common.ROOTED_EIGENVALUES: lambda g: np.sqrt(g.S.diagonal()).sum(),
+            },
+        ),
+        "missing_eigenvalue": Key(
+            _largest,
+            follow=_largest_from_total,
+            mistakes={DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max()},
+        ),
+        "missing_eigenvalue_share": Key(
+            lambda g: _largest(g) / g.S.trace(),
+            follow=_share_from_earlier,
+            mistakes={
+                PARTIAL_TOTAL: lambda g: _largest(g) / g.smaller_eigenvalues.sum(),
+                DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max() / g.S.trace(),
+            },
+        ),
+    },
+    fair=_fair,
+)
