@@ -1,0 +1,32 @@
+"""Quiz: a share and an error from five eigenvalues, each drawn from a pool of questions."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from pcagrade.authoring import Exercise, Number, Record
+from pcagrade.maths.arrays import to_figures
+from pcagrade.maths.sampling import log_uniform
+
+SHARE_QUESTIONS = ("kept", "lost", "remaining")
+ERROR_QUESTIONS = ("summed", "per-entry", "root")
+
+
+def generate(rng: RandomState) -> Record:
+    spectrum = log_uniform(rng, 2, 900) * np.cumprod(rng.uniform(0.4, 0.85, 5))
+    # The two questions cut the spectrum at different places, so that neither builds on the other.
+    m, k = rng.permutation([2, 3])
+    return Record(
+        eigenvalues=to_figures(rng.permutation(spectrum), 3),
+        n=rng.randint(12, 50),
+        m=m,
+        k=k,
+        share_question=rng.choice(SHARE_QUESTIONS),
+        error_question=rng.choice(ERROR_QUESTIONS),
+    )
+
+
+exercise = Exercise(
+    "A spectrum",
+    generate,
+    [Number("quiz_share", share=True, typed=True), Number("quiz_error", typed=True)],
+)

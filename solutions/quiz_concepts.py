@@ -1,0 +1,46 @@
+"""The truth of each statement in `quiz_concepts`."""
+
+from pcagrade.authoring import Solution, Truths
+from pcagrade.exercises import common
+
+solution = Solution(
+    {
+        "quiz_claims": Truths(
+            {
+                "rank": lambda g: g.rank < g.n,
+                "standardised-total": lambda g: g.total == g.d,
+                "common-factor": lambda g: g.growth == g.factor**2,
+                "shift": True,
+                "units": True,
+                "divisor": False,
+                "sign": False,
+                "rotation": True,
+                "labels": False,
+                "outlier": True,
+                "curve": False,
+                "held-out": False,
+                "more-components": True,
+            },
+            mistakes={
+                "shift": common.NOT_CENTRED,
+                "labels": common.VARIANCE_IS_SIGNAL,
+                "held-out": common.LEAKAGE,
+            },
+            why={
+                "rank": "Centred rows add up to zero, so $n$ of them span at most $n - 1$ dimensions.",
+                "standardised-total": "They add up to the trace, which is 1 for each of the $d$ features.",
+                "common-factor": "Eigenvalues are variances, which grow by the square of the factor.",
+                "shift": "Centring removes any shift.",
+                "units": "That feature's variance grows a millionfold, and pulls the component towards it.",
+                "divisor": "Every eigenvalue and their total change by the same factor.",
+                "sign": "The scores change sign too, and the two changes cancel.",
+                "rotation": "The components turn with the data, and the variance along each stays the same.",
+                "labels": "PCA never sees the labels, and classes can differ along a weak direction.",
+                "outlier": "Variance squares distances, so one far row can outweigh all the others.",
+                "curve": "One component reconstructs onto a straight line.",
+                "held-out": "The test rows then help to set the mean and the components.",
+                "more-components": "The error falls by that component's eigenvalue, which is not negative.",
+            },
+        )
+    }
+)

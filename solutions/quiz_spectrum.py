@@ -1,0 +1,80 @@
+"""Keys and known mistakes for `quiz_spectrum`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution
+from pcagrade.exercises import common
+from pcagrade.maths.arrays import Array
+from pcagrade.maths.pca import descending
+
+PARTIAL_TOTAL = Misconception(
+    "share-of-wrong-whole",
+    "A share is taken of the wrong whole",
+    "Check which eigenvalues belong in the denominator.",
+    "Name the whole before dividing: the explained-variance ratio divides by the full trace.",
+)
+MEAN_FOR_SUM = Misconception(
+    "mean-error-for-sum",
+    "The error per row is given where the error of all rows is asked for",
+    "The Frobenius norm adds over every row. Would your answer grow with more rows?",
+    "The discarded eigenvalues are a mean; the Frobenius loss is that times the divisor.",
+)
+OTHER_ERROR = Misconception(
+    "other-measure-of-error",
+    "The mean squared distance is given where another measure of error is asked for",
+    "That is a step on the way. Read again what is averaged, and whether it is squared.",
+    "Errors are quoted per row, per entry, summed or rooted; the dropped eigenvalues give the first.",
+)
+
+
+def _share(given: Record, spectrum: Array) -> float:
+    m = given.m
+    if given.share_question == "remaining":
+        return float(spectrum[m - 1] / spectrum[m - 1 :].sum())
+    return float((spectrum[:m] if given.share_question == "kept" else spectrum[m:]).sum() / spectrum.sum())
+
+
+def _error(given: Record, dropped: Array) -> float:
+    per_row = dropped.sum()
+    measures = {"summed": given.n * per_row, "per-entry": per_row / 5, "root": np.sqrt(per_row)}
+    return float(measures[given.error_question])
+
+
+def _unsorted_share(given: Record) -> float | None:
+    """None where the order of the list happens to do no harm, or to swap kept and lost."""
+    share, right = _share(given, given.eigenvalues), _share(given, given.spectrum)
+    return None if np.isclose(share, [right, 1 - right]).any() else share
+
+
+def _unsorted_error(given: Record) -> float | None:
+    dropped = given.eigenvalues[given.k :]
+    return None if set(dropped) == set(given.spectrum[given.k :]) else _error(given, dropped)
+
+
+solution = Solution(
+    {
+        "quiz_share": Key(
+            lambda g: _share(g, g.spectrum),
+            mistakes={
+                common.UNSORTED: _unsorted_share,
+                common.SQUARED_EIGENVALUES: lambda g: _share(g, g.spectrum**2),
+                common.KEPT_FOR_LOST: lambda g: (
+                    None if g.share_question == "remaining" else 1 - _share(g, g.spectrum)
+                ),
+                PARTIAL_TOTAL: lambda g: (
+                    g.spectrum[g.m - 1] / g.spectrum.sum() if g.share_question == "remaining" else None
+                ),
+            },
+        ),
+        "quiz_error": Key(
+            lambda g: _error(g, g.spectrum[g.k :]),
+            mistakes={
+                common.UNSORTED: _unsorted_error,
+                common.KEPT_FOR_LOST: lambda g: _error(g, g.spectrum[: g.k]),
+                MEAN_FOR_SUM: lambda g: g.spectrum[g.k :].sum() if g.error_question == "summed" else None,
+                OTHER_ERROR: lambda g: None if g.error_question == "summed" else g.spectrum[g.k :].sum(),
+            },
+        ),
+    },
+    working=lambda g: Record(spectrum=descending(g.eigenvalues)),
+)

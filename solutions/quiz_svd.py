@@ -1,0 +1,56 @@
+"""Keys and known mistakes for `quiz_svd`."""
+
+import numpy as np
+
+from pcagrade.authoring import Key, Misconception, Record, Solution
+from pcagrade.exercises import common
+
+OTHER_DIVISOR = Misconception(
+    "other-divisor",
+    "The divisors n and n − 1 are confused",
+    "Two divisors are in common use for a variance. Check which one this question names.",
+    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
+)
+U_FOR_SCORES = Misconception(
+    "scores-misscaled",
+    "The columns of U are not scaled rightly to give the scores",
+    "Scores are the data times the directions. Put the SVD into that product and see what cancels.",
+    "XV = UΣ: a column of U has length 1, and its singular value restores the scale.",
+)
+
+
+def _working(given: Record) -> Record:
+    index = given.component - 1
+    return Record(chosen=given.listed[index], entry=given.row_of_u[index], count=given.n - given.ddof)
+
+
+def _converted(given: Record, divisor: int, power: int = 2) -> float | None:
+    """The missing side of λ = σ**power / divisor."""
+    if given.question == "variance":
+        return float(given.chosen**power / divisor)
+    return float((given.chosen * divisor) ** (1 / power)) if given.question == "singular-value" else None
+
+
+def _score(given: Record, scale: float) -> float | None:
+    return given.entry * scale if given.question == "score" else None
+
+
+solution = Solution(
+    {
+        "quiz_conversion": Key(
+            lambda g: _score(g, g.chosen) if g.question == "score" else _converted(g, g.count),
+            mistakes={
+                OTHER_DIVISOR: lambda g: _converted(g, g.n - 1 + g.ddof),
+                common.NO_DIVISOR: lambda g: _converted(g, 1),
+                common.SIGMA_FOR_LAMBDA: lambda g: _converted(g, g.count, power=1),
+                U_FOR_SCORES: [
+                    lambda g: _score(g, 1),
+                    lambda g: _score(g, g.chosen**2),
+                    lambda g: _score(g, g.chosen**2 / g.count),
+                    lambda g: _score(g, g.chosen / np.sqrt(g.count)),
+                ],
+            },
+        )
+    },
+    working=_working,
+)
