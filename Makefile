@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.installed
 	$(BIN)/pcagrade demo
 
 test: lint
-	$(BIN)/pytest -n 2
+	.ci/tools
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+bench: .venv/.installed-dev
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/otter
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/otter/bin/python otter-grader numpy ipykernel
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -246,8 +246,9 @@ def _fit_loadings(X: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
 
 
 def reconstruct(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
-    mean, components, _ = fit_pca(X_train, k)
-    return np.asarray((X_new - mean) @ components @ components.T + mean)
+    mean = X_train.mean(axis=0)
+    V = np.linalg.svd(X_train - mean, full_matrices=False)[2][:k].T
+    return np.asarray((X_new - mean) @ V @ V.T + mean)
 
 
 def _rebuild_without_mean(X_train: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:

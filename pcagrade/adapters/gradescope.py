@@ -22,8 +22,10 @@ from pcagrade.grading.result import PartResult, Result
 from pcagrade.plain import printable
 from pcagrade.reports.markup import STATUS_WORDS
 from pcagrade.reports.text import explanation
-from pcagrade.sandbox import Worker
+from pcagrade.sandbox import Limits, Worker
 
+# What is left of a 768 MB container. Past it, one statement fails instead of the whole run.
+_DEFAULT_MEMORY_MB = 350
 _NOT_A_GRADE = "This is not your grade. Please tell your instructor."
 
 
@@ -39,8 +41,11 @@ def run(root: Path, name: str) -> dict[str, Any]:
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
     entry = _owner(release, metadata.get("users") or [], root / "submission")
     private = [root / place for place in ("source", "results", "submission", "submission_metadata.json")]
+    limits = release.assignment.settings.limits
+    if limits.memory_mb == Limits.memory_mb:
+        limits = replace(limits, memory_mb=_DEFAULT_MEMORY_MB)
     with Worker(private=private) as worker:
-        result = grade_with(worker, release, entry.student.id, root / "submission")
+        result = grade_with(worker, release, entry.student.id, root / "submission", limits)
     handed_in = metadata.get("created_at") and datetime.fromisoformat(metadata["created_at"])
     late = assess(release.assignment.settings.late, entry.student, handed_in, None)
     return _results(release, replace(result, late_penalty=late.penalty, late_note=late.note))

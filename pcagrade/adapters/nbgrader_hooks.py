@@ -120,6 +120,9 @@ def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: R
     submitted = Path(folders.format_path(folders.submitted_directory, student, release.assignment.name))
     worker = _worker(ours.confined, (Path(folders.root).resolve(), ours.private))
     result = grade_with(worker, release, student, submitted)
+    if result.unreadable:
+        # Stray copies beside it cannot make the work ambiguous: nbgrader's is the notebook of this name.
+        result = grade_with(worker, release, student, submitted / f"{result.assignment}.ipynb")
     if result.grader_failed:
         # Any score recorded now would be exported as the student's own.
         raise GraderError(

@@ -40,6 +40,10 @@ class Exercise:
             if not re.fullmatch(r"[A-Za-z]\w*(-\w+)?", part.id, re.ASCII) or keyword.iskeyword(part.name):
                 raise AuthorError(f"{self.title!r}: the part id {part.id!r} must be a Python name.")
 
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        return tuple(part.name for part in self.parts)
+
 
 def seeded(seed: int) -> RandomState:
     return RandomState([seed & 0xFFFFFFFF, seed >> 32])

@@ -108,7 +108,7 @@ def shown(value: Any, limit: int = 600) -> str:
     """`value` as text for a student to read."""
     match value:
         case np.ndarray():
-            text = np.array2string(value, precision=4, suppress_small=True, threshold=60, separator=", ")
+            text = np.array2string(value, precision=4, threshold=60, separator=", ")
         case list() | tuple():
             items = [shown(item, limit) for item in value[:20]] + ["…"] * (len(value) > 20)
             inner = (",\n " if any("\n" in item for item in items) else ", ").join(items)

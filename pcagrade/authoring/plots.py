@@ -117,7 +117,7 @@ def _shapes(plot: Plot) -> Iterator[str]:
             width = 0.75 * _bar_pitch(plot) / across.per_pixel
             path, pen = "".join(f"M{x} {up(0)}V{y}" for x, y in points), f'stroke-width="{width:.1f}"'
         elif line.style == "points":
-            path = "".join(f"M{x} {y}h0" for x, y in points)
+            path = "".join(f"M{x} {y}h.01" for x, y in points)
             pen = 'stroke-width="6" stroke-linecap="round" opacity=".7"'
         else:
             path = "M" + "L".join(f"{x} {y}" for x, y in points)

@@ -19,16 +19,18 @@ def assignment_source(name: str, value: Any) -> str:
 
 
 @cache
-def function_source(name: str, function: Formula) -> str:
-    """`function` under the given name, after the imports, constants and helpers that it uses."""
+def function_source(name: str, function: Formula, answers: tuple[str, ...]) -> str:
+    """`function` under the given name, after the imports, constants and helpers that it uses.
+
+    A helper that is called like one of the `answers` is renamed, so that it cannot replace that answer.
+    """
     if not isinstance(function, FunctionType) or function.__name__ == "<lambda>" or function.__closure__:
         raise AuthorError(f"Write the model and the mistakes for {name!r} as top-level `def` functions.")
     pieces: dict[str, str] = {}
     _gather(function, pieces)
     source = "\n\n\n".join(sorted(pieces.values(), key=lambda piece: piece.startswith("def ")))
-    if name in pieces and name != function.__name__:
-        # A mistake may be written in terms of the model, which then needs another name.
-        source = re.sub(rf"\b{name}\b", f"{name}_draft", source)
+    for taken in (pieces.keys() & set(answers)) - {function.__name__}:
+        source = re.sub(rf"\b{taken}\b", f"{taken}_helper", source)
     return re.sub(rf"\b{function.__name__}\b(?=\()", name, source)
 
 

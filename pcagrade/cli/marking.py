@@ -61,7 +61,7 @@ def sheet(root: Path, name: str, part: str, out: Path) -> None:
     check_part(release, part)
     if out.exists():
         raise InputError(f"{out} exists, and may hold marks. Choose another name, or delete it.")
-    write_whole(out, marking_sheet(ResultStore(course.results(name)).each(release.entries), part))
+    write_whole(out, marking_sheet(release, ResultStore(course.results(name)).each(release.entries), part))
     say(f"Wrote {out}. Fill in points and comments, then run `pcagrade mark {name} --sheet {out}`.")
 
 

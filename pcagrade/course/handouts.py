@@ -95,15 +95,15 @@ def _write_personal_copy(
 ) -> Entry:
     name, entry = release.assignment.name, release.entries[student]
     cells = personal_cells(release, url, entry)
-    script = as_script(cells)
     stated = {exercise: variant.stated for exercise, variant in release.rubric.paper(entry).variants.items()}
     files: dict[str, str | bytes] = {
         f"{name}.ipynb": as_notebook(cells),
-        f"{name}.py": script,
+        f"{name}.py": as_script(cells),
         f"{name}.kit": kit_for(shared, release, [entry]),
         _WRITTEN_LAST: json.dumps(stated, indent=1, ensure_ascii=False, default=lambda array: array.tolist()),
     }
     for file, content in files.items():
         write_whole(folder / "students" / student / file, content)
-    digests = (code_digest(cell.source for cell in cells if cell.role != "text"), code_digest([script]))
+    editions = (cells, handout_cells(release.assignment, STUDENT_WHEEL, url))
+    digests = [code_digest(cell.source for cell in each if cell.role != "text") for each in editions]
     return replace(entry, handouts=tuple(dict.fromkeys([*entry.handouts, *digests])))

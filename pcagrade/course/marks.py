@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pcagrade.course.folder import Course
+from pcagrade.course.prompts import without_pictures
 from pcagrade.course.release import Release
 from pcagrade.course.tables import column_key, parse_number, read_table, write_csv
 from pcagrade.errors import InputError
 from pcagrade.files import read_record, write_record
 from pcagrade.grading.result import ManualMark, Result
 
-_SHEET_COLUMNS = ("id", "part", "answer", "points", "max_points", "comment", "answer_version")
+_SHEET_COLUMNS = ("id", "part", "answer", "points", "max_points", "comment", "question", "answer_version")
 # Keeps a spreadsheet from reading a digest such as 12e34… as a number.
 _VERSION_PREFIX = "v"
 
@@ -74,7 +75,7 @@ def new_mark(
     return NewMark(owner, part, number, comment, answer_digest)
 
 
-def marking_sheet(results: Iterable[Result], part_id: str) -> str:
+def marking_sheet(release: Release, results: Iterable[Result], part_id: str) -> str:
     """One row for each student who answered the part."""
     rows = [
         (
@@ -84,6 +85,7 @@ def marking_sheet(results: Iterable[Result], part_id: str) -> str:
             "" if part.manual is None or part.manual_is_stale else part.manual.points,
             part.max_points,
             part.manual.comment if part.manual else "",
+            _question(release, result, part_id),
             _VERSION_PREFIX + part.answer_digest,
         )
         for result in results
@@ -91,6 +93,14 @@ def marking_sheet(results: Iterable[Result], part_id: str) -> str:
         if part.id == part_id and part.answer
     ]
     return write_csv([_SHEET_COLUMNS, *rows])
+
+
+def _question(release: Release, result: Result, part_id: str) -> str:
+    """With this student's own numbers, which the marker needs."""
+    paper = release.rubric.paper(release.entries[result.inputs["variant"]])
+    variant = next(variant for variant, part in paper.each_part() if part.id == part_id)
+    question = release.assignment.prompts.question(variant)
+    return without_pictures(f"{question.introduction}\n\n{question.parts[part_id]}")
 
 
 def read_marking_sheet(path: Path, release: Release) -> list[NewMark]:

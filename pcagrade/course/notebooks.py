@@ -1,7 +1,6 @@
 """The cells of a handout, and those cells as a notebook or as a script."""
 
 import json
-import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pcagrade.authoring import Function
 from pcagrade.authoring.exercise import Variant
 from pcagrade.authoring.parts import Part
 from pcagrade.course.assignment import Assignment
-from pcagrade.course.prompts import heading
+from pcagrade.course.prompts import heading, without_pictures
 
 PLACEHOLDER_ID = "type your id here"
 
@@ -119,10 +118,9 @@ def as_script(cells: Sequence[Cell]) -> str:
 
 
 def _comment(markdown: str) -> str:
-    text = re.sub(r"!\[(.*?)\]\(data:[^)]*\)", r"[Picture: \1. Open the notebook to see it.]", markdown)
     lines = [
         wrapped
-        for line in text.splitlines()
+        for line in without_pictures(markdown).splitlines()
         for wrapped in (textwrap.wrap(line, 108, break_long_words=False) if len(line) > 120 else [line])
     ]
     return "\n".join(["# %% [markdown]", *(f"# {line}".rstrip() for line in lines)])

@@ -14,10 +14,12 @@ from pcagrade.files import read_record
 PRACTICE_KIT = "practice.kit"
 
 _EXPERIMENTS = {
-    "sweep_direction": "Turn a direction through a cloud, and watch the variance along it.",
-    "raise_noise": "Add noise to low-rank data, and watch the elbow of the scree plot fade.",
+    "sweep_direction": (
+        "## The best direction\n\nTurn a line through a cloud, and watch the variance along it."
+    ),
+    "raise_noise": "## The fading elbow\n\nAdd noise to low-rank data, and watch its scree plot.",
     "move_signal": (
-        "Move the class signal down the spectrum, and watch how many components a classifier needs."
+        "## Where the label lies\n\nMove the class signal down the spectrum, and watch the accuracy."
     ),
 }
 
@@ -52,7 +54,7 @@ def files(library: Library, names: Sequence[str], url: str | None) -> dict[str, 
         Cell("setup", "import numpy as np\n\nfrom pcagrade.student import experiments, practice"),
     ]
     for name, description in _EXPERIMENTS.items():
-        cells += [Cell("text", f"## Experiment\n\n{description}"), Cell("show", f"experiments.{name}()")]
+        cells += [Cell("text", description), Cell("show", f"experiments.{name}()")]
     for name in names:
         exercise = library.exercise(name)
         arguments = f'"{name}"' + (f", url={url!r}" if url else "")

@@ -37,6 +37,9 @@ from pcagrade.errors import AuthorError
 # Templates that the parts of any exercise use.
 SHARED_PROMPTS = ("_proof",)
 
+# A picture in Markdown: its title, and its SVG in base 64.
+PICTURE = re.compile(r"!\[(.*?)\]\(data:image/svg\+xml;base64,([^)]*)\)")
+
 _DIVISORS = {
     "either": "Divide by $n$ or by $n - 1$, as long as a function always uses the same one.",
     "n": "Divide by $n$.",
@@ -52,6 +55,10 @@ class Sections:
 
 def heading(part: Part) -> str:
     return f"### `{part.id}` ({part.points:g} point{'' if part.points == 1 else 's'})"
+
+
+def without_pictures(markdown: str) -> str:
+    return PICTURE.sub(r"[Picture: \1. Open the notebook to see it.]", markdown)
 
 
 class Prompts:
@@ -127,7 +134,7 @@ def model_source(part: Part, solution: Solution, variant: Variant, keys: Mapping
     """Code that answers `part` for full marks."""
     answer = solution.answers[part.id]
     if isinstance(answer, Model):
-        return function_source(part.name, answer.function)
+        return function_source(part.name, answer.function, variant.exercise.answer_names)
     if isinstance(part, Value):
         return assignment_source(part.name, part.rounded(keys[part.id].value))
     assert isinstance(answer, Key)

@@ -1,11 +1,10 @@
 """`course.toml` and each assignment's TOML file."""
 
 import tomllib
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pcagrade.course.lateness import LatePolicy
 from pcagrade.errors import InputError
@@ -43,13 +42,6 @@ class PublicSettings(_Settings):
     exercises: Annotated[tuple[ExerciseSettings, ...], Field(min_length=1)]
     limits: Limits = Limits()
     files: FileLimits = FileLimits()
-
-    @field_validator("limits", "files")
-    @classmethod
-    def _all_positive(cls, limits: Any) -> Any:
-        if names := [name for name, value in asdict(limits).items() if not value > 0]:
-            raise ValueError(f"{names[0]} should be greater than 0")
-        return limits
 
 
 class AssignmentSettings(PublicSettings):

@@ -19,7 +19,8 @@ def simulated_answers(paper: Paper, rng: RandomState, error_rate: float) -> Answ
         options = [part.starter]
         if isinstance(answer, Model):
             # The first mistakes that an author lists are the commonest.
-            wrong = [function_source(part.name, way) for _, way in answer.each_mistake()]
+            names = variant.exercise.answer_names
+            wrong = [function_source(part.name, way, names) for _, way in answer.each_mistake()]
             options = wrong[: 1 + rng.randint(len(wrong))] if wrong else options
         elif isinstance(part, Value):
             key = paper.keys[part.id]

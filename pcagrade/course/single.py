@@ -9,7 +9,7 @@ from pcagrade.grading.grade import grade as grade_submission
 from pcagrade.grading.grade import unreadable_result
 from pcagrade.grading.result import Result
 from pcagrade.grading.submission import Submission, UnreadableSubmission, read_submission
-from pcagrade.sandbox import Worker
+from pcagrade.sandbox import Limits, Worker
 
 
 def read_work(release: Release, entry: Entry, path: Path, with_helpers: bool = False) -> Submission | str:
@@ -27,12 +27,14 @@ def read_work(release: Release, entry: Entry, path: Path, with_helpers: bool = F
         return str(reason)
 
 
-def grade_with(worker: Worker, release: Release, student: str, path: Path) -> Result:
+def grade_with(
+    worker: Worker, release: Release, student: str, path: Path, limits: Limits | None = None
+) -> Result:
     entry = release.entry(student)
     paper, work = release.rubric.paper(entry), read_work(release, entry, path, with_helpers=True)
     if isinstance(work, str):
         return unreadable_result(paper, work)
-    return grade_submission(paper, work, worker, release.assignment.settings.limits)
+    return grade_submission(paper, work, worker, limits or release.assignment.settings.limits)
 
 
 def grade(

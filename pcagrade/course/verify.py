@@ -11,6 +11,7 @@ from pcagrade.authoring.verdicts import Status
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.drawing import fair_bench, with_variants
 from pcagrade.course.folder import Secret
+from pcagrade.course.library import author_errors
 from pcagrade.course.release import Entry, Rubric
 from pcagrade.course.roster import Student
 from pcagrade.course.solve import model_answers
@@ -56,14 +57,20 @@ def _verify_variant(rubric: Rubric, secret: Secret, number: int) -> Finding:
     subject = f"variant {number}"
     try:
         paper = rubric.paper(with_variants(rubric.assignment, secret, Entry(Student(subject, "", {}), {})))
-        return Finding(subject, tuple(_problems(rubric, paper, first=number == 1)))
+        with author_errors():
+            return Finding(subject, tuple(_problems(rubric, paper, first=number == 1)))
     except AuthorError as error:
         return Finding(subject, (str(error),))
 
 
 def _problems(rubric: Rubric, paper: Paper, first: bool) -> Iterator[str]:
     for name, variant in paper.variants.items():
-        rubric.assignment.prompts.worked(variant, paper.solutions[name], paper.keys)
+        solution = paper.solutions[name]
+        rubric.assignment.prompts.worked(variant, solution, paper.keys)
+        if variant.exercise.plot:
+            variant.exercise.plot(variant.stated).svg()
+        if solution.plot and first:
+            solution.plot(solution.with_working(variant.given)).svg()
     parts = rubric.assignment.parts
     for variant, part in paper.each_part():
         if isinstance(part, Proof):

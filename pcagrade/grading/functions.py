@@ -52,7 +52,8 @@ def mark_function(
     kinds = tuple((kind, kind not in failed_kinds) for kind in dict.fromkeys(c.kind for c in bench.cases))
     if not failures:
         plot = _plot(part, bench.cases[0], bench.expected[0], calls[0])
-        return Verdict(Status.CORRECT, f"Right on all {len(calls)} cases.", 1.0, kinds=kinds, plot=plot)
+        cases = "public cases" if bench.cases[-1].public else "cases"
+        return Verdict(Status.CORRECT, f"Right on all {len(calls)} {cases}.", 1.0, kinds=kinds, plot=plot)
 
     # Only a public case may be shown, and the smallest makes the best counterexample.
     first = min(failures, key=lambda f: (not f.case.public, sum(map(np.size, f.case.args))))
@@ -62,7 +63,9 @@ def mark_function(
     message = _what_happened(first)
     if status is Status.PARTIAL and len(failed_kinds) < len(kinds) - 1:
         message = f"Right except on: {'; '.join(kind for kind, passed in kinds if not passed)}. {message}"
-    verdict = Verdict(status, message, credit, _advice(first), None, _example(part, first), kinds, plot=plot)
+    verdict = Verdict(
+        status, message, credit, _advice(first), None, _example(part, bench, first), kinds, plot=plot
+    )
     failed_cases = [any(failure.case is case for failure in failures) for case in bench.cases]
     if code := mistake_behind(part, bench, calls, failed_cases):
         known = misconceptions[code]
@@ -134,13 +137,15 @@ def _advice(failure: _Failure) -> str:
     return "Make a small case of that kind, and check each step."
 
 
-def _example(part: Function, failure: _Failure) -> str:
+def _example(part: Function, bench: Bench, failure: _Failure) -> str:
     if not failure.case.public:
         return ""
     lines = [
         f"{name.strip()} = {f'np.random.default_rng({arg.seed})' if isinstance(arg, Rng) else _indented(arg)}"
         for name, arg in zip(part.parameters.split(","), failure.case.args, strict=False)
     ]
+    index = next(index for index, case in enumerate(bench.cases) if case is failure.case)
+    lines.append(f'# In full: {part.name}(*work.cases("{part.id}")[{index}])')
     if failure.expected is not None:
         if failure.call.ending is None:
             lines.append(f"\nyours: {_indented(failure.call.value)}")

@@ -5,8 +5,10 @@ import hashlib
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
+
+import numpy as np
 
 from pcagrade.authoring.exercise import Variant
 from pcagrade.authoring.forms import describe, shown
@@ -24,6 +26,7 @@ from pcagrade.plain import Opaque
 from pcagrade.sandbox import Answers, CallResult, Ending, split_statements
 
 _MAX_SHOWN = 20_000
+_MAX_HELPER_INPUT = 10_000
 
 
 def mark(paper: Paper, answers: Answers, sources: Sequence[str]) -> tuple[PartResult, ...]:
@@ -124,7 +127,7 @@ class _Marking:
     def _blame_helper(self, part: Function) -> None:
         """Tell the author of a failing function if it passes once a wrong helper is replaced by the model."""
         verdict = self.verdicts[part.id]
-        helpers = {name: model.function for name, model in self._wrong_helpers(part)}
+        helpers = {name: partial(_on_small_input, model) for name, model in self._wrong_helpers(part)}
         # The example shows that a public case failed, so passing them all is news.
         if not helpers or not verdict.example or verdict.status is Status.TIMEOUT:
             return
@@ -176,6 +179,14 @@ class _Marking:
                     if name in text and _defines(text, name):
                         return text.strip()
         return ""
+
+
+def _on_small_input(model: Model, *args: Any, **keywords: Any) -> Any:
+    """The model runs in our process, on whatever the student's code passes to it."""
+    values = [*args, *keywords.values()]
+    if sum(map(np.size, values)) > _MAX_HELPER_INPUT:
+        raise ValueError("too large")
+    return model.function(*args, **keywords)
 
 
 def _defines(statement: str, name: str) -> bool:

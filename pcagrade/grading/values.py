@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from pcagrade.authoring.exercise import Variant
 from pcagrade.authoring.keys import AnswerKey
 from pcagrade.authoring.solution import Key
@@ -54,6 +56,8 @@ def _followed_from(paper: Paper, variant: Variant, part: Value, read: Mapping[st
 def _plausible(part: Value, value: Any, key: AnswerKey) -> bool:
     if part.matches(value, key.value) or _mistake_behind(part, value, key):
         return True
+    if isinstance(value, np.ndarray) and value.shape == key.value.shape:
+        return bool(np.linalg.norm(value - key.value) <= np.linalg.norm(key.value) / _PLAUSIBLE_FACTOR)
     if type(value) not in (int, float) or not key.value:
         return False
     return bool(1 / _PLAUSIBLE_FACTOR <= value / key.value <= _PLAUSIBLE_FACTOR)

@@ -25,7 +25,7 @@ def _sections(assignment: Assignment, paper: Paper, solved: bool) -> list[_Secti
     for name, variant in paper.variants.items():
         exercise, solution = variant.exercise, paper.solutions[name]
         if solved and solution.plot:
-            plot: Plot | None = solution.plot(variant.given)
+            plot: Plot | None = solution.plot(solution.with_working(variant.given))
         else:
             plot = exercise.plot(variant.stated) if exercise.plot else None
         worked = assignment.prompts.worked(variant, solution, paper.keys) if solved else None

@@ -2,6 +2,7 @@
 
 import sys
 
+from pcagrade.course.prompts import without_pictures
 from pcagrade.reports.text import plain_maths
 
 
@@ -20,7 +21,7 @@ def _show(rich: dict[str, str], text: str) -> None:
 
 
 def show_markdown(markdown: str) -> None:
-    _show({"text/markdown": markdown}, plain_maths(markdown))
+    _show({"text/markdown": markdown}, plain_maths(without_pictures(markdown)))
 
 
 def show_html(html: str, text: str) -> None:

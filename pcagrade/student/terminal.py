@@ -15,7 +15,7 @@ from pcagrade.authoring.exercise import MAX_STATED, Variant
 from pcagrade.authoring.parts import Part
 from pcagrade.authoring.verdicts import Status
 from pcagrade.course.assignment import Assignment
-from pcagrade.course.prompts import heading
+from pcagrade.course.prompts import PICTURE, heading
 from pcagrade.course.selfcheck import student_worker
 from pcagrade.grading.grade import grade, unreadable_result
 from pcagrade.grading.marking import mark
@@ -59,7 +59,7 @@ class Round:
                 worked = replace(worked, introduction="")
 
     def say(self, markdown: str) -> None:
-        self._say(plain_maths(re.sub(r"!\[(.*?)\]\(data:[^,]*,([^)]*)\)", _saved_picture, markdown)))
+        self._say(plain_maths(PICTURE.sub(_saved_picture, markdown)))
 
     def _attempt(self, part: Part) -> bool:
         """Whether this part is over: answered rightly, or skipped."""

@@ -1,0 +1,72 @@
+import shutil
+import sys
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+from tests.support import ROOT, fill_notebook, model_code, paper_of, pcagrade, run, write
+
+
+@pytest.fixture
+def exported(small_course, tmp_path):
+    pcagrade("export", "pca", "--to", "github", "--out", tmp_path / "out", cwd=small_course)
+    return tmp_path / "out"
+
+
+def run_shell_steps(repository, expect):
+    """Each `run` step, in a Python of its own. Returns the step summary and the JUnit cases."""
+    (workflow,) = (repository / ".github/workflows").iterdir()
+    run("actionlint", workflow, cwd=repository)
+    (job,) = yaml.safe_load(workflow.read_text())["jobs"].values()
+    install, last = (step["run"] for step in job["steps"] if "run" in step)
+    assert job["steps"][0]["with"] == {"persist-credentials": False}
+    venv, summary = repository.parent / "runner", repository.parent / "summary.md"
+    run("uv", "venv", "--quiet", "--seed", "--python", sys.executable, venv, cwd=repository)
+    # uv fills the environment first, only because pip would take a minute over the same libraries.
+    run(
+        "bash",
+        "-ec",
+        install.replace("python -m pip", "uv pip"),
+        cwd=repository,
+        env={"VIRTUAL_ENV": str(venv)},
+    )
+    environment = {
+        "PATH": f"{venv}/bin:/usr/bin:/bin",
+        "GITHUB_STEP_SUMMARY": str(summary),
+        "GITHUB_TOKEN": "made up",
+    }
+    run("bash", "-ec", install, cwd=repository, env=environment)
+    run("bash", "-ec", last, cwd=repository, env=environment, expect=expect)
+    return summary.read_text("utf-8"), ElementTree.parse(repository / "junit.xml").findall(".//testcase")
+
+
+def test_the_students_workflow_runs_the_public_checks(exported, small_course):
+    repository = exported / "student"
+    names = {path.suffix for path in repository.rglob("*") if path.is_file()}
+    assert names == {".ipynb", ".kit", ".whl", ".md", ".yml"}
+    assert (repository / "pca.kit").read_bytes() == (small_course / "handouts/pca/pca.kit").read_bytes()
+    answers = {
+        "total_variance": "total_variance = 1",
+        "k_needed": "raise ValueError('| <b>x</b> [a](b)')\nk_needed = oops",
+    }
+    fill_notebook(repository / "pca.ipynb", repository / "pca.ipynb", "bob", answers)
+    summary, cases = run_shell_steps(repository, expect=1)
+    assert "| total\\_variance | Not checked |" in summary and "NameError" in summary
+    assert [[child.tag for child in case] for case in cases] == [["skipped"]] + [["failure"]] * 4
+
+
+def test_the_instructors_workflow_grades_a_class_and_keeps_its_token_and_files(exported, small_course):
+    shutil.copytree(exported / "instructor", small_course, dirs_exist_ok=True)
+    (small_course / "secret.key").unlink()
+    right = model_code(paper_of(small_course, "ada"))["k_needed"]
+    snooping = "import os\ntotal_variance = os.environ['GITHUB_TOKEN']\n"
+    snooping += f"explained_fraction = open('{small_course}/course.toml').read()"
+    write(small_course / "submissions/pca/ada/pca.py", f"{snooping}\n{right}")
+    summary, cases = run_shell_steps(small_course, expect=0)
+    assert "| ada | 1 | graded |" in summary
+    assert [case[0].get("message") for case in cases[:2]] == ["Error", "Error"]
+
+
+def test_the_projects_own_workflow_is_sound():
+    assert run("actionlint", *(ROOT / ".github/workflows").iterdir(), cwd=ROOT).stdout == ""

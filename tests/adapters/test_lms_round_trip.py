@@ -1,0 +1,53 @@
+import zipfile
+from datetime import timedelta
+
+import pytest
+
+from tests.formats.samples import (
+    ADA,
+    LMS_NAMES,
+    ON_TIME,
+    SEAN,
+    ZOE,
+    Attempt,
+    grades_in,
+    notebook,
+    write_download,
+    write_sheet,
+)
+from tests.support import model_code, new_course, paper_of, pcagrade
+
+LATE = '[late]\ndue = 2026-10-05T23:59:59\ntimezone = "America/Chicago"\npenalty_per_day = 0.1\n'
+
+
+@pytest.mark.parametrize("lms", LMS_NAMES)
+def test_from_the_roster_and_the_download_to_the_filled_sheet(tmp_path, lms):
+    root = new_course(tmp_path, ["spectrum"], LATE)
+    sheet = write_sheet(lms, root / "sheet.csv", points=5)
+    before = grades_in(lms, sheet.read_bytes())
+    pcagrade("release", "pca", "--roster", sheet, cwd=root)
+
+    def work(person, parts=5):
+        return {
+            "my pca.ipynb": notebook(*list(model_code(paper_of(root, person.id_in(lms))).values())[:parts])
+        }
+
+    attempts = [
+        Attempt(ADA, work(ADA, 1), ON_TIME - timedelta(days=1)),
+        Attempt(ADA, work(ADA, 4)),
+        Attempt(ZOE, work(ZOE), ON_TIME + timedelta(days=2), late=True),
+    ]
+    write_sheet(lms, sheet, points=5, attempts=attempts)
+    times = ("--times", sheet) if lms == "moodle" else ()
+    output = pcagrade(
+        "grade", "pca", write_download(lms, root / "download.zip", attempts), *times, cwd=root
+    ).stdout
+    assert f"Nothing handed in:\n  {SEAN.id_in(lms)}" in output
+    assert ("marks this as late but gives no time" in output) == (lms == "canvas")
+
+    pcagrade("export", "pca", "--to", lms, "--into", sheet, "--out", "filled.csv", cwd=root)
+    grades = grades_in(lms, (root / "filled.csv").read_bytes())
+    assert (float(grades[ADA.login]), float(grades[ZOE.login])) == (4, 5 if lms == "canvas" else 4)
+    assert grades[SEAN.login] == before[SEAN.login]
+    with zipfile.ZipFile(root / "filled-feedback.zip") as pages:
+        assert sorted(b"Lovelace" in pages.read(name) for name in pages.namelist()) == [False, True]

@@ -1,0 +1,25 @@
+import pytest
+
+from pcagrade.grading.grade import grade
+from pcagrade.grading.submission import Submission
+from pcagrade.sandbox import Cell, Limits, Program, Worker
+from tests.support import paper_of
+
+
+@pytest.fixture(scope="package")
+def paper(shared_course):
+    return paper_of(shared_course, "ada")
+
+
+@pytest.fixture(scope="package")
+def marks(paper):
+    """Grades cells of code in the real sandbox."""
+    with Worker() as worker:
+
+        def marks(*sources, paper=paper):
+            cells = tuple(
+                Cell(f"cell {n}", source) for n, source in enumerate(["import numpy as np", *sources])
+            )
+            return grade(paper, Submission("pca.ipynb", Program(cells)), worker, Limits())
+
+        yield marks

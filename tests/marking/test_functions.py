@@ -1,0 +1,158 @@
+from dataclasses import replace
+
+import pytest
+
+from pcagrade.authoring.exercise import Variant
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.folder import Course
+from tests.support import model_code
+
+BY_COVARIANCE = """
+def fit_pca(X, k):
+    values, vectors = np.linalg.eigh(np.cov(X.T))
+    return X.mean(0), vectors[:, ::-1][:, :k], values[::-1][:k]
+"""
+UNCENTRED = """
+def fit_pca(X, k):
+    _, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return X.mean(0), Vt[:k].T, s[:k] ** 2 / len(X)
+"""
+WHITEN_BY_FIT = """
+def whiten(X, k):
+    mean, components, variances = fit_pca(X, k)
+    return (X - mean) @ components / np.sqrt(variances)
+"""
+
+
+def guarded(paper, condition, action="raise ValueError(X)"):
+    return model_code(paper)["fit_pca"].replace(":\n", f":\n    if {condition}:\n        {action}\n", 1)
+
+
+def test_the_covariance_route_loses_the_stability_part_alone(marks):
+    result = marks(BY_COVARIANCE)
+    assert result.score == result.part("fit_pca").points == 12
+    assert result.part("fit_pca-stability").verdict.mistake == "squared-condition-number"
+
+
+def test_a_bare_function_leaves_the_other_parts_missing(marks, paper):
+    result = marks(model_code(paper)["choose_k"])
+    assert {part.status for part in result.parts if part.id != "choose_k"} == {"missing"}
+    assert result.score == 4
+
+
+def test_a_mistake_keeps_the_marks_for_what_is_right(marks):
+    part = marks(UNCENTRED).part("fit_pca")
+    assert (part.status, part.points, part.verdict.mistake) == ("wrong", 2, "not-centred")
+
+
+@pytest.mark.parametrize(
+    ("condition", "kind"), [("k == 1", "k = 1"), ("len(X) < X.shape[1]", "fewer rows than columns")]
+)
+def test_failing_on_one_kind_earns_partial_credit_and_names_the_kind(marks, paper, condition, kind):
+    part = marks(guarded(paper, condition)).part("fit_pca")
+    assert (part.status, part.points) == ("partial", 9)
+    assert f"Right except on: {kind}." in part.verdict.message
+
+
+def test_an_unknown_failure_gets_a_property_and_a_small_counterexample(marks, paper):
+    verdict = (
+        marks(model_code(paper)["fit_pca"].replace("Vt[:k].T", "1.7 * Vt[:k].T")).part("fit_pca").verdict
+    )
+    assert (verdict.mistake, verdict.message) == (None, "The components do not all have length 1.")
+    assert verdict.example.startswith("X =") and "yours:" in verdict.example and len(verdict.example) < 1500
+
+
+def test_a_convention_has_to_be_kept_to(marks, paper):
+    wavering = model_code(paper)["fit_pca"].replace("len(X)", "(len(X) - k % 2)")
+    assert marks(wavering).part("fit_pca").status != "correct"
+
+
+@pytest.mark.parametrize(("divisor", "points"), [("n", 8), ("n-1", 12)])
+def test_a_course_can_fix_the_divisor(marks, paper, shared_course, divisor, points):
+    either = Course(shared_course).assignment("pca")
+    fixed = Assignment("pca", either.settings.model_copy(update={"divisor": divisor}), either.library)
+    strict = replace(paper, variants={"svd": Variant(fixed.exercises["svd"], 0)})
+    assert marks(BY_COVARIANCE, paper=strict).part("fit_pca").points == points
+
+
+def test_whiten_is_told_when_only_fit_pca_is_at_fault(marks):
+    assert (
+        "only because it calls your fit_pca" in marks(UNCENTRED, WHITEN_BY_FIT).part("whiten").verdict.message
+    )
+    own_fault = WHITEN_BY_FIT.replace("np.sqrt(variances)", "variances")
+    assert "only because" not in marks(UNCENTRED, own_fault).part("whiten").verdict.message
+
+
+def test_a_library_costs_only_the_part_that_runs_it(marks, paper):
+    code = model_code(paper)
+    compare = "from sklearn.decomposition import PCA as P\nP(2).fit(np.eye(4))"
+    borrow = "def whiten(X, k):\n    return P(k, whiten=True).fit_transform(X)"
+    result = marks(compare, code["fit_pca"], borrow)
+    assert (result.score, result.part("whiten").verdict.mistake) == (15, "library-call")
+
+
+def test_a_failure_on_a_hidden_case_shows_only_its_kind_type_and_line(marks, paper):
+    bench = paper.benches["fit_pca"]
+    public = [case.args[0][0, 0].item() for case in bench.cases if case.public]
+    part = marks(guarded(paper, f"X[0, 0] not in {public}")).part("fit_pca")
+    assert (
+        part.verdict.message
+        == "It stopped at cell 1, line 6 with ValueError on a hidden case with ordinary data."
+    )
+    assert (part.points, part.verdict.example, part.verdict.plot) == (0, "", None)
+
+
+def test_code_cannot_pass_a_hidden_case_out_through_another_part(marks, paper):
+    spy = "seen = []\ndef fit_pca(X, k):\n    seen.append(X[0, 0].item())\n    return 0\n"
+    leak = "def lda_direction(X, y):\n    raise ValueError(len(seen))"
+    public = sum(
+        case.public for part in ("fit_pca", "fit_pca-stability") for case in paper.benches[part].cases
+    )
+    assert marks(spy, leak).part("lda_direction").verdict.message.endswith(f"ValueError: {public}")
+
+
+@pytest.mark.parametrize(
+    "result",
+    ["None", "np.nan * X", "(X.mean(0), np.full((X.shape[1], k), np.nan), np.full(k, np.inf))", "(1, 2, 3)",
+     "[[1], [2, 3]]", "('a', {}, print)", "(np.zeros(0),) * 3", "(X[0] * 1e308, X[:k].T * 1e300, "
+     "X[0, :k] * 1e300)",
+     "np.zeros((len(X), k))", "X[:, :k] * 1j", "(X.mean(0) * 0, np.zeros((X.shape[1], k)), np.zeros(k))"],
+)  # fmt: skip
+def test_a_strange_result_is_the_students_fault_not_the_graders(marks, paper, result):
+    functions = [
+        f"def {name}(X, *rest):\n    k = 2\n    return {result}" for name in paper.benches if "-" not in name
+    ]
+    graded = marks(*functions)
+    assert graded.is_final and graded.score <= 2
+
+
+def test_a_broken_cell_costs_only_what_depends_on_it(marks, paper):
+    code = model_code(paper)
+    result = marks(
+        f"half = 1 / 0\ntotal_variance = 2 * half\n{code['k_needed']}", "def oops(:", code["choose_k"]
+    )
+    assert (result.score, result.part("total_variance").status) == (8, "error")
+    assert "NameError" in result.part("total_variance").verdict.message
+    assert "ZeroDivisionError" in result.notices[0]
+
+
+def test_a_library_that_the_grader_lacks_is_not_charged_to_the_student(marks, paper):
+    code = model_code(paper)
+    result = marks(
+        "import tensorflow as tf", "def whiten(X, k):\n    return tf.whiten(X, k)", code["choose_k"]
+    )
+    assert [result.part(part).status for part in ("whiten", "choose_k")] == ["grader_error", "correct"]
+    assert marks("import numpyy", "total_variance = numpyy.pi").part("total_variance").status == "error"
+
+
+def test_a_fault_in_one_judge_costs_no_other_part(marks, paper):
+    exercise = paper.variants["svd"].exercise
+    parts = [
+        replace(part, judge=lambda trial: 1 / 0) if part.id == "choose_k" else part for part in exercise.parts
+    ]
+    result = marks(
+        *model_code(paper).values(),
+        paper=replace(paper, variants={"svd": Variant(replace(exercise, parts=parts), 0)}),
+    )
+    assert [part.status for part in result.parts] == ["correct"] * 3 + ["grader_error"]
+    assert result.to_json()["score"] is None

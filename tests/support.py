@@ -1,0 +1,113 @@
+"""Running pcagrade and its neighbours as their users do."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from pcagrade.course.folder import SECRET_FILE, Course, create_course
+from pcagrade.course.handouts import release_assignment
+from pcagrade.course.release import open_release
+from pcagrade.course.roster import read_roster
+from pcagrade.course.solve import model_answers
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+
+
+def run(*command, cwd, expect=0, env=None, **options):
+    """Run a program with this environment's scripts first on the path, and check its exit status."""
+    environment = (
+        os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "PYTHONUTF8": "1"} | (env or {})
+    )
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=environment, capture_output=True, encoding="utf-8", **options
+    )
+    assert expect is None or done.returncode == expect, (
+        f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+    )
+    return done
+
+
+def pcagrade(*arguments, cwd, **options):
+    return run(sys.executable, "-m", "pcagrade", *arguments, cwd=cwd, **options)
+
+
+def refusal(*arguments, cwd, **options):
+    """The one line with which a command is refused."""
+    (line,) = pcagrade(*arguments, cwd=cwd, expect=2, **options).stderr.splitlines()
+    return line
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    write(path, text.replace(old, new, 1))
+
+
+def append(path, text):
+    write(path, path.read_text("utf-8") + text)
+
+
+def new_course(root, exercises=None, settings=""):
+    """A course with a fixed secret. With `exercises`, `pca` is cut down to those, at one point a part."""
+    write(root / SECRET_FILE, "0123456789abcdef" * 4)
+    create_course(root)
+    if exercises:
+        listed = "".join(f'[[exercises]]\nname = "{name}"\n' for name in exercises)
+        write(root / "assignments/pca.toml", f'title = "PCA"\n{settings}\n{listed}')
+    else:
+        append(root / "assignments/pca.toml", settings)
+    return root
+
+
+def released(root, students, name="pca"):
+    roster = write(root / "roster.csv", "id,email\n" + "".join(f"{s},{s}@example.edu\n" for s in students))
+    return release_assignment(Course(root), name, read_roster(roster), processes=1).release
+
+
+def paper_of(root, student, name="pca"):
+    release = open_release(Course(root), name)
+    return release.rubric.paper(release.entry(student))
+
+
+def model_code(paper):
+    """Each part's model answer, without the plot."""
+    return {
+        part: code
+        for (role, part), code in model_answers(paper).items()
+        if role == "answer" and "-" not in part
+    }
+
+
+def script(answers):
+    return "\n\n".join(["import numpy as np", *answers.values()]) + "\n"
+
+
+def result_of(root, student, name="pca"):
+    result = json.loads((root / "results" / name / "students" / student / "result.json").read_bytes())
+    return result | {"parts": {part["id"]: part for part in result["parts"]}}
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def fill_notebook(source, target, student, answers):
+    """Type an id and answers into a handout, as a student would."""
+    notebook = json.loads(source.read_bytes())
+    for cell in notebook["cells"]:
+        text = "".join(cell["source"]).replace("type your id here", student)
+        if cell["cell_type"] == "code":
+            name = text.removeprefix("def ").split("(")[0].split(" = ")[0]
+            cell["source"] = answers.get(name, text)
+    return write(target, json.dumps(notebook))

@@ -1,0 +1,118 @@
+import io
+import os
+import shutil
+import socket
+import sys
+import sysconfig
+import tempfile
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from pcagrade.course.wheel import full_wheel
+from tests.mishaps import LIMITS, mishaps
+from tests.support import model_code, new_course, pcagrade, released, result_of, rows_of, run, write
+
+NOBODY = 65534
+TOKEN = {"COURSE_TOKEN": "made up for this test"}
+
+
+@pytest.fixture(scope="module")
+def batch():
+    """A course in a folder that any user may enter, and each student's mishap."""
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+        Path(folder).chmod(0o755)
+        root = new_course(Path(folder).resolve() / "course", ["spectrum", "svd"], LIMITS)
+        names = list(mishaps(dict.fromkeys(["k_needed"], ""), root, 0))
+        release, cases = released(root, names), {}
+        for name in names:
+            code = model_code(release.rubric.paper(release.entries[name]))
+            cases[name] = mishaps(code, root, server.getsockname()[1])[name]
+            for file, data in cases[name].files.items():
+                write(root / "submitted" / name / "pca" / file, data)
+        yield root, cases
+
+
+def assert_right_results(root, cases):
+    assert len(cases) >= 40
+    wrong = {}
+    for name, case in cases.items():
+        result = result_of(root, name)
+        found = {part: marks["status"] for part, marks in result["parts"].items()}
+        if found != {part: case.statuses.get(part, case.statuses.get("*", "correct")) for part in found}:
+            wrong[name] = [
+                marks["message"] for marks in result["parts"].values() if marks["status"] != "correct"
+            ]
+        assert case.says in result["unreadable"]
+        assert result["confinement"] != "none"
+    assert wrong == {}
+
+
+def test_every_mishap_gets_its_right_result(batch):
+    root, cases = batch
+    done = pcagrade(
+        "grade", "pca", "submitted", "--junit", "junit.xml", "--summary", "summary.md", cwd=root, env=TOKEN
+    )
+    assert_right_results(root, cases)
+    assert "Another id: other-id" in done.stdout and "\x1b" not in done.stdout
+    assert len(ElementTree.parse(root / "junit.xml").findall("testsuite")) == len(cases)
+    page = (root / "results/pca/students/markup/feedback.html").read_text("utf-8")
+    assert "<script" not in page and "&lt;script&gt;" in page
+
+
+def python_for_anyone(prefix):
+    """This Python and its packages, with pcagrade installed, wherever the originals are hidden away."""
+
+    def link(source, target):
+        try:
+            os.link(source, target)
+        except OSError:
+            shutil.copy(source, target)
+
+    stdlib = Path(os.__file__).parent
+    library = prefix / stdlib.parent.name / stdlib.name
+    unneeded = shutil.ignore_patterns(
+        "site-packages", "test", "config-*", "*pcagrade*", "jupyterlab*", "playwright", "mypy*"
+    )
+    shutil.copytree(stdlib, library, ignore=unneeded, copy_function=link, ignore_dangling_symlinks=True)
+    shutil.copytree(
+        sysconfig.get_path("purelib"), library / "site-packages", ignore=unneeded, copy_function=link
+    )
+    zipfile.ZipFile(io.BytesIO(full_wheel())).extractall(library / "site-packages")
+    for shared in stdlib.parent.glob("libpython*.so.*"):
+        shutil.copy(shared, library.parent)
+    (prefix / "bin").mkdir()
+    return shutil.copy(Path(sys.executable).resolve(), prefix / "bin/python"), {
+        "LD_LIBRARY_PATH": str(library.parent)
+    }
+
+
+def test_an_ordinary_user_gets_the_same_results_with_python_inside_the_course(batch):
+    root, cases = batch
+    shutil.rmtree(root / "results", ignore_errors=True)
+    user = {}
+    if os.geteuid() == 0:
+        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+        for path in (root, *root.rglob("*")):
+            os.chown(path, NOBODY, NOBODY)
+    python, libraries = python_for_anyone(root / ".venv")
+    environment = TOKEN | libraries | {"HOME": str(root)}
+    run(python, "-m", "pcagrade", "grade", "pca", "submitted", cwd=root, env=environment, **user)
+    assert_right_results(root, cases)
+
+
+def test_nbgrader_gives_every_readable_notebook_the_same_marks(batch):
+    root, cases = batch
+    cases, school = (
+        {name: case for name, case in cases.items() if case.suits_nbgrader},
+        root.parent / "nbgrader",
+    )
+    pcagrade("export", "pca", "--to", "nbgrader", "--out", school, cwd=root)
+    for name in cases:
+        shutil.copytree(root / "submitted" / name, school / "submitted" / name)
+    for command in (("generate_assignment", "pca"), ("autograde", "pca"), ("export",)):
+        run("nbgrader", *command, cwd=school, env=TOKEN)
+    scores = {row["student_id"]: float(row["score"]) for row in rows_of(school / "grades.csv")}
+    assert scores == {name: 9 - len(case.statuses) for name, case in cases.items()}

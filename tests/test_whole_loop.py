@@ -1,0 +1,234 @@
+"""From a student's empty Python to the instructor's marks, by every route."""
+
+import json
+import shutil
+import sys
+from xml.etree import ElementTree
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from pcagrade.course.wheel import STUDENT_WHEEL
+from tests.marking.test_functions import UNCENTRED
+from tests.support import (
+    ROOT,
+    append,
+    fill_notebook,
+    model_code,
+    new_course,
+    paper_of,
+    pcagrade,
+    released,
+    result_of,
+    rows_of,
+    run,
+    write,
+)
+
+
+def new_python(folder, *packages):
+    run("uv", "venv", "--quiet", "--python", sys.executable, folder, cwd=folder.parent)
+    run("uv", "pip", "install", "--quiet", "--python", folder / "bin/python", *packages, cwd=folder.parent)
+    return folder / "bin"
+
+
+def answers_with_faults(course):
+    """Worth 100 - 10 for `fit_pca`, 3 for its stability, 7 for `reconstruct` and 4 for `k_needed`."""
+    return model_code(paper_of(course, "ada")) | {
+        "fit_pca": UNCENTRED,
+        "reconstruct": "def reconstruct(X_train, X_new, k):\n    return X_new[:, :k]",
+        "k_needed": "k_needed = 1",
+        "total_variance": "total_variance = work.given.spectrum.eigenvalues.sum()",
+    }
+
+
+@pytest.fixture(scope="module")
+def student(shared_course, tmp_path_factory):
+    """A student's Python with only Jupyter in it, and the class notebook filled in and run there."""
+    home = tmp_path_factory.mktemp("student")
+    # Its dependencies are put there beforehand only because uv is quicker at that than the notebook's pip.
+    wheel = shared_course / "handouts/pca" / STUDENT_WHEEL
+    programs = new_python(home / "venv", "pip", "ipykernel", "nbclient", wheel)
+    run("uv", "pip", "uninstall", "--python", programs / "python", "pcagrade", cwd=home)
+    folder = shutil.copytree(
+        shared_course / "handouts/pca", home / "pca", ignore=shutil.ignore_patterns("students")
+    )
+    fill_notebook(folder / "pca.ipynb", folder / "pca.ipynb", "ada", answers_with_faults(shared_course))
+    run(
+        programs / "python",
+        "-m",
+        "jupyter",
+        "execute",
+        "--inplace",
+        "pca.ipynb",
+        cwd=folder,
+        env={"PATH": f"{programs}:/usr/bin:/bin"},
+    )
+    return programs, folder
+
+
+def test_the_first_cell_installs_an_edition_without_solutions_or_the_graders_libraries(student):
+    programs, folder = student
+    names = ("pcagrade.student", "pcagrade.solutions", "nbgrader", "landlockpy", "seccompy")
+    probe = f"import importlib.util as u; print([name for name in {names} if u.find_spec(name)])"
+    assert run(programs / "python", "-c", probe, cwd=folder).stdout == "['pcagrade.student']\n"
+    shown = json.dumps(nbformat.read(folder / "pca.ipynb", as_version=4).cells)
+    assert "What is the total variance" in shown and "The data is not centred" in shown
+
+
+def test_the_student_edition_practises_what_was_released_and_nothing_else(student, tmp_path):
+    programs, folder = student
+    assert "practice.kit is not in" in run(programs / "pcagrade", "practice", cwd=folder, expect=2).stderr
+    released(new_course(tmp_path, ["spectrum"], 'practice = ["whitening"]'), ["ada"])
+    folder = tmp_path / "handouts/pca"
+    assert (
+        "Choose from: whitening."
+        in run(programs / "pcagrade", "practice", "spectrum", cwd=folder, expect=2).stderr
+    )
+    output = run(programs / "pcagrade", "practice", "whitening", cwd=folder, input="s\n\n\n\n\nn\n").stdout
+    assert output.count("Solution.") == 5
+
+
+def test_the_self_checks_agree_with_the_grade_on_what_they_cover(student, course):
+    programs, folder = student
+    checked = run(programs / "pcagrade", "check", "pca.ipynb", "--junit", "check.xml", cwd=folder, expect=1)
+    assert "k_needed: Not checked" in checked.stdout and "This is not a grade" in checked.stdout
+    run(programs / "pytest", "--pcagrade", "pca.ipynb", "--junitxml", "pytest.xml", cwd=folder, expect=1)
+    for file in ("check.xml", "pytest.xml"):
+        cases = ElementTree.parse(folder / file).findall(".//testcase")
+        assert len(cases) == 22
+        assert [c.get("name") for c in cases if c.find("failure") is not None] == [
+            "fit_pca",
+            "fit_pca-stability",
+            "reconstruct",
+        ]
+    run(programs / "pcagrade", "submit", "pca.ipynb", "--out", course / "in", cwd=folder)
+    pcagrade("grade", "pca", "in", cwd=course)
+    assert result_of(course, "ada")["score"] == 76
+
+
+def test_grade_pytest_and_nbgrader_give_the_same_marks(student, course, tmp_path):
+    notebook = student[1] / "pca.ipynb"
+    pcagrade("grade", "pca", notebook, "--student", "ada", cwd=course)
+    points = {part: marks["points"] for part, marks in result_of(course, "ada")["parts"].items()}
+    assert sum(points.values()) == 76
+
+    real = ("--pcagrade-course", course, "--pcagrade-assignment", "pca", "--pcagrade-student", "ada")
+    done = run("pytest", "--pcagrade", notebook, *real, "--junitxml", "out.xml", cwd=tmp_path, expect=1)
+    assert (
+        "4 failed, 18 passed" in done.stdout
+        and "Score: 76 / 100" in done.stdout
+        and "Traceback" not in done.stdout
+    )
+    cases = ElementTree.parse(tmp_path / "out.xml").iter("testcase")
+    assert {c.get("name"): float(c.find(".//*[@name='points']").get("value")) for c in cases} == points
+
+    school, home, exchange = tmp_path / "school", tmp_path / "home", tmp_path / "exchange"
+    exchange.mkdir(mode=0o777)
+    shared = "c = get_config()\nc.CourseDirectory.course_id = 'stats'\n"
+    shared += f"c.Exchange.root = {str(exchange)!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
+    write(home / "nbgrader_config.py", shared)
+    write(
+        school / "nbgrader_config.py", shared + "c.ClearSolutions.code_stub = {'python': '# over to you'}\n"
+    )
+    write(school / "source/other/sums.ipynb", nbformat.writes(another_assignment()))
+    for _ in range(2):
+        pcagrade("export", "pca", "--to", "nbgrader", "--out", school, cwd=course)
+    for name in ("pca", "other"):
+        run("nbgrader", "generate_assignment", name, cwd=school)
+    assert "over to you" in (school / "release/other/sums.ipynb").read_text()
+    run("nbgrader", "release_assignment", "pca", cwd=school)
+    run("nbgrader", "fetch_assignment", "pca", cwd=home)
+    fill_notebook(home / "pca/pca.ipynb", home / "pca/pca.ipynb", "ada", answers_with_faults(course))
+    validated = run("nbgrader", "validate", "pca/pca.ipynb", cwd=home).stdout
+    assert "VALIDATION FAILED ON 3 CELL(S)" in validated and "not centred" in validated
+    run("nbgrader", "submit", "pca", "--CourseDirectory.student_id=ada", cwd=home)
+    run("nbgrader", "collect", "pca", cwd=school)
+    shutil.copytree(school / "submitted/ada", school / "submitted/bob")
+    shutil.copytree(school / "source/other", school / "submitted/ada/other")
+    for command in (("autograde", "other"), ("autograde", "pca"), ("generate_feedback", "pca"), ("export",)):
+        run("nbgrader", *command, cwd=school)
+    scores = {
+        (row["assignment"], row["student_id"]): float(row["score"]) for row in rows_of(school / "grades.csv")
+    }
+    assert (scores["pca", "ada"], scores["other", "ada"]) == (76, 3)
+    assert 40 < scores["pca", "bob"] < 70
+    feedback = (school / "feedback/ada/pca/pca.html").read_text("utf-8")
+    assert "The data is not centred" in feedback and "HIDDEN TESTS" not in feedback
+
+
+def another_assignment():
+    def tag(name, **flags):
+        return {
+            "nbgrader": {
+                "grade_id": name,
+                "grade": False,
+                "solution": False,
+                "locked": False,
+                "schema_version": 3,
+            }
+            | flags
+        }
+
+    cells = [
+        new_code_cell("### BEGIN SOLUTION\nx = 2\n### END SOLUTION", metadata=tag("x", solution=True)),
+        new_code_cell("assert x == 2", metadata=tag("test", grade=True, locked=True, points=3)),
+    ]
+    return new_notebook(
+        cells=cells,
+        metadata={"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}},
+    )
+
+
+def test_nbgrader_awards_nothing_without_our_config_and_exports_no_zero_for_our_fault(tmp_path):
+    root, school = new_course(tmp_path / "course", ["spectrum"]), tmp_path / "school"
+    released(root, ["ada", "bob"])
+    pcagrade("export", "pca", "--to", "nbgrader", "--out", school, cwd=root)
+    run("nbgrader", "generate_assignment", "pca", cwd=school)
+    handed_in = {
+        "ada": model_code(paper_of(root, "ada")),
+        "bob": {"k_needed": "import jax\nk_needed = jax.k"},
+    }
+    for name, answers in handed_in.items():
+        fill_notebook(
+            school / "release/pca/pca.ipynb", school / f"submitted/{name}/pca/pca.ipynb", name, answers
+        )
+
+    def scores(expect):
+        run("nbgrader", "autograde", "pca", "--force", cwd=school, expect=expect)
+        run("nbgrader", "export", cwd=school)
+        return {row["student_id"]: row["score"] for row in rows_of(school / "grades.csv")}
+
+    assert scores(expect=1) == {"ada": "5.0", "bob": ""}
+    write(school / "nbgrader_config.py", "")
+    append(school / "nbgrader_config.py", "c.CourseDirectory.course_id = 'pca_course'")
+    assert scores(expect=0) == {"ada": "0.0", "bob": "0.0"}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_works_when_installed_outside_the_checkout(tmp_path, source):
+    clone = tmp_path / "clone"
+    for name in run(
+        "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT
+    ).stdout.splitlines():
+        if (ROOT / name).is_file():
+            write(clone / name, (ROOT / name).read_bytes())
+    if source == "wheel":
+        run("uv", "build", "--quiet", "--out-dir", tmp_path, cwd=clone)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        for command in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "test"],
+        ):
+            run("git", *command, cwd=clone)
+        package = f"git+{clone.as_uri()}"
+    programs = new_python(tmp_path / "venv", package)
+    shutil.rmtree(clone)
+    output = run(programs / "pcagrade", "demo", cwd=tmp_path).stdout
+    assert "Possible copying: sim28" in output and "Unreadable: sim27" in output and "late" in output
+    demo = tmp_path / "pcagrade-demo"
+    assert [result_of(demo, student)["score"] for student in ("sim01", "sim02", "sim03")] == [100, 97, 100]
+    assert result_of(demo, "sim26")["parts"]["k_needed"]["status"] == "timeout"
