@@ -35,6 +35,12 @@ OTHER_EIGENVALUE = Misconception(
     "Work out every eigenvalue, and then check which of them the question needs.",
     "The largest and smallest eigenvalues are the extremes of the variance over all directions.",
 )
+DEGREES_AND_RADIANS = Misconception(
+    "degrees-and-radians",
+    "Degrees and radians are confused",
+    "Check which unit of angle the question uses, and which one your functions work in.",
+    "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
+)
 VARIANCE_FOR_DEVIATION = Misconception(
     "variance-for-deviation",
     "A variance is given where a standard deviation is asked for",
@@ -61,6 +67,11 @@ def _misscaled(given: Record, power: int) -> float | None:
     return float(_variance(given, given.S) * np.linalg.norm(given.u) ** power)
 
 
+def _degrees_as_radians(given: Record) -> float | None:
+    u = np.array([np.cos(given.degrees), np.sin(given.degrees)])
+    return float(u @ given.S @ u) if given.direction_question == "angle" else None
+
+
 def _extreme(given: Record, smaller: float, larger: float) -> float:
     extremes = {"largest": larger, "smallest": smaller, "deviation": np.sqrt(larger)}
     return float(extremes[given.extreme_question])
@@ -73,6 +84,7 @@ solution = Solution(
             mistakes={
                 NOT_UNIT: lambda g: _misscaled(g, 2),
                 UNSQUARED_LENGTH: lambda g: _misscaled(g, 1),
+                DEGREES_AND_RADIANS: _degrees_as_radians,
                 CROSS_TERMS: [
                     lambda g: _variance(g, np.diag(g.S.diagonal())),
                     lambda g: _variance(g, np.triu(g.S)),

@@ -23,7 +23,7 @@ def _claims(low: float, high: float) -> dict[str, str]:
         "basis": "Two orthonormal bases of the same plane always capture the same variance.",
         "columns": r"For your $S$, the columns of every $W$ that attains the maximum are eigenvectors.",
         "nesting": "For your $S$, the best plane contains the best line.",
-        "same-plane": "The plane of least reconstruction error can capture less variance than another plane.",
+        "features": "The axes of the two features with the largest variances always span the best plane.",
         "unit-columns": (
             r"For your $S$, the maximum of $\operatorname{tr}(W^\top S W)$ stays the same if the two columns "
             "need only have length 1, and need not be perpendicular."
