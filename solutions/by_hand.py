@@ -9,24 +9,6 @@ from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, serie
 from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
 
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
-DIAGONAL_FOR_EIGENVALUES = Misconception(
-    "diagonal-for-eigenvalues",
-    "The variances of the features are taken for the eigenvalues",
-    "The diagonal gives the variance along each axis. Is an axis the best direction for a tilted cloud?",
-    "The diagonal holds the eigenvalues only when the features are uncorrelated.",
-)
-NOT_UNIT = Misconception(
-    "direction-not-unit",
-    "A direction is used without being scaled to length 1",
-    "Your answer would change if the same direction were written with a vector twice as long.",
-    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
-)
 WRONG_SIGN = Misconception(
     "wrong-sign",
     "The size is right but the sign is not",
@@ -47,7 +29,7 @@ ENTRIES_SWAPPED = Misconception(
 )
 
 _WRONG_COVARIANCES: dict[Misconception, Callable[[Record], Array]] = {
-    OTHER_DIVISOR: lambda g: np.cov(g.points.T, ddof=1),
+    common.OTHER_DIVISOR: lambda g: np.cov(g.points.T, ddof=1),
     common.NO_DIVISOR: lambda g: g.S * len(g.points),
     common.NOT_CENTRED: lambda g: g.points.T @ g.points / len(g.points),
 }
@@ -147,13 +129,13 @@ solution = Solution(
             follow=_larger_from_entries,
             mistakes={
                 common.SMALLEST_FIRST: lambda g: g.smaller,
-                DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
+                common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
             },
         ),
         "smaller_eigenvalue": Key(
             lambda g: g.smaller,
             follow=_smaller_from_earlier,
-            mistakes={DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().min()},
+            mistakes={common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().min()},
         ),
         "first_component_slope": Key(
             lambda g: g.slope,
@@ -170,7 +152,7 @@ solution = Solution(
             follow=_score_from_slope,
             mistakes={
                 common.NOT_CENTRED: lambda g: _score(g.point, g.slope),
-                NOT_UNIT: lambda g: g.offset @ [1, g.slope],
+                common.NOT_UNIT: lambda g: g.offset @ [1, g.slope],
                 WRONG_SIGN: lambda g: -_score(g.offset, g.slope),
             },
         ),

@@ -14,18 +14,6 @@ CENTRED_ANYWAY = Misconception(
     "Some routines subtract the mean without being asked. Check whether yours does.",
     "`np.cov` and scikit-learn's `PCA` both centre; the uncentred matrix has to be formed by hand.",
 )
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
-WRONG_AXIS = Misconception(
-    "centred-on-wrong-axis",
-    "The mean is taken along the wrong axis",
-    "After centring, every column should average zero. Print the column means.",
-    "Centring subtracts `X.mean(axis=0)`: one mean for each feature.",
-)
 
 
 def _findings(given: Record) -> Record:
@@ -66,7 +54,7 @@ solution = Solution(
             mistakes={
                 common.NOT_CENTRED: lambda g: g.moment,
                 common.NO_DIVISOR: lambda g: g.along_u * len(g.X),
-                OTHER_DIVISOR: lambda g: g.along_u * len(g.X) / (len(g.X) - 1),
+                common.OTHER_DIVISOR: lambda g: g.along_u * len(g.X) / (len(g.X) - 1),
             },
         ),
         "uncentred_efficiency": Key(
@@ -74,7 +62,7 @@ solution = Solution(
             follow=_efficiency_from_variance,
             mistakes={
                 common.NOT_CENTRED: lambda g: g.along_u / g.moment,
-                OTHER_DIVISOR: lambda g: g.along_u / g.variances[0] * (len(g.X) - 1) / len(g.X),
+                common.OTHER_DIVISOR: lambda g: g.along_u / g.variances[0] * (len(g.X) - 1) / len(g.X),
             },
         ),
         "centring_claims": Truths(
@@ -92,7 +80,7 @@ solution = Solution(
             },
             mistakes={
                 "shift-covariance": common.NOT_CENTRED,
-                "row-means": WRONG_AXIS,
+                "row-means": common.WRONG_AXIS,
                 "new-rows": common.OWN_MEAN,
             },
             why={

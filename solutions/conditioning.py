@@ -6,12 +6,6 @@ from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truth
 from pcagrade.exercises import common
 from pcagrade.maths import pca
 
-SQUARED_CONDITION = Misconception(
-    "squared-condition-number",
-    "The covariance matrix is formed, which loses weak directions to rounding",
-    "Multiplying the data by itself squares its condition number. Is there a route that never does?",
-    "Compare `eigh` of the covariance with the SVD of the data at a condition number of 1e10.",
-)
 VARIANCE_RATIO = Misconception(
     "variance-ratio-for-condition",
     "The covariance's condition number is given for the data's",
@@ -83,7 +77,7 @@ solution = Solution(
                 "benign": True,
                 "warning": False,
             },
-            mistakes={"better-solver": SQUARED_CONDITION},
+            mistakes={"better-solver": common.SQUARED_CONDITION},
             why={
                 "exact": "$S = V \\Sigma^2 V^\\top / n$, so the routes differ only in rounding.",
                 "negative": (

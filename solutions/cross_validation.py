@@ -32,12 +32,6 @@ ROOT_MEAN_SQUARE = Misconception(
     "Compare the units of your errors with those of the formula.",
     "MSE and RMSE choose the same k, but are different numbers.",
 )
-NO_PCA = Misconception(
-    "features-for-components",
-    "The first k features are used instead of the first k components",
-    "A component is a combination of all the features, not one of the columns.",
-    "Selecting features and projecting on components are different reductions.",
-)
 
 
 def directions_of(rows: np.ndarray) -> np.ndarray:
@@ -205,7 +199,7 @@ solution = Solution(
                 common.NOT_CENTRED: _uncentred,
                 common.STANDARDISED: _standardised,
                 common.SMALLEST_FIRST: _weakest_first,
-                NO_PCA: _raw_features,
+                common.NO_PCA: _raw_features,
                 FOLDS_IGNORED: _in_blocks,
                 ROOT_MEAN_SQUARE: _rooted,
                 THROUGH_ORIGIN: _no_intercept,

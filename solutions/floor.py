@@ -3,6 +3,7 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.exercises import common
 
 FLOOR_IGNORED = Misconception(
     "floor-ignored",
@@ -27,24 +28,6 @@ DEVIATION_FOR_VARIANCE = Misconception(
     "A standard deviation is given where a variance is asked for",
     "Check whether your number measures a length or a squared length.",
     "Multiplying a score by s multiplies its variance by s².",
-)
-DIVIDES_BY_VARIANCE = Misconception(
-    "divides-by-variance",
-    "Scores are scaled by the variance instead of the standard deviation",
-    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
-    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
-)
-INVERTED = Misconception(
-    "scaling-inverted",
-    "The scaling is upside down",
-    "Whitening evens out the spread. Which directions have to be stretched for that?",
-    "Weak directions are stretched most, by 1/√λ.",
-)
-ABSOLUTE_GAIN = Misconception(
-    "absolute-gain",
-    "The stretch of the weakest direction is not compared with the strongest",
-    "Whitening rescales the strongest direction too, and the question asks for a comparison.",
-    "Relative gain is a ratio of two stretch factors.",
 )
 
 
@@ -80,7 +63,7 @@ solution = Solution(
                 FLOOR_IGNORED: lambda g: 1,
                 FLOOR_AS_CLIP: lambda g: g.bottom / g.epsilon,
                 DEVIATION_FOR_VARIANCE: lambda g: np.sqrt(g.after[-1]),
-                DIVIDES_BY_VARIANCE: lambda g: g.bottom / (g.bottom + g.epsilon) ** 2,
+                common.DIVIDES_BY_VARIANCE: lambda g: g.bottom / (g.bottom + g.epsilon) ** 2,
             },
         ),
         "floored_relative_gain": Key(
@@ -88,15 +71,15 @@ solution = Solution(
             mistakes={
                 FLOOR_IGNORED: lambda g: g.plain_gain,
                 FLOOR_AS_CLIP: lambda g: np.sqrt(g.top / g.epsilon),
-                DIVIDES_BY_VARIANCE: lambda g: g.gain**2,
-                INVERTED: lambda g: 1 / g.gain,
-                ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.bottom + g.epsilon),
+                common.DIVIDES_BY_VARIANCE: lambda g: g.gain**2,
+                common.INVERTED: lambda g: 1 / g.gain,
+                common.ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.bottom + g.epsilon),
             },
         ),
         "smallest_safe_floor": Key(
             lambda g: _floor_for(g, g.limit**2),
             mistakes={
-                DIVIDES_BY_VARIANCE: lambda g: _floor_for(g, g.limit),
+                common.DIVIDES_BY_VARIANCE: lambda g: _floor_for(g, g.limit),
                 WEAKEST_ONLY: lambda g: g.top / g.limit**2 - g.bottom,
             },
         ),

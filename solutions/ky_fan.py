@@ -8,18 +8,6 @@ from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
 from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
 
-NOT_UNIT = Misconception(
-    "direction-not-unit",
-    "A direction is used without being scaled to length 1",
-    "Your answer would change if the same direction were written with a vector twice as long.",
-    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
-)
-MEAN_FOR_SUM = Misconception(
-    "mean-error-for-sum",
-    "The error per row is given where the error of all rows is asked for",
-    "The Frobenius norm adds over every row. Would your answer grow with more rows?",
-    "The discarded eigenvalues are a mean; the Frobenius loss is that times the divisor.",
-)
 AXES_FOR_COMPONENTS = Misconception(
     "axes-for-eigenvectors",
     "An eigenvalue is taken for the variance of a feature",
@@ -77,7 +65,7 @@ solution = Solution(
         "captured_by_axes": Key(
             lambda g: g.eigenvalues @ g.squares / g.length**2,
             mistakes={
-                NOT_UNIT: lambda g: g.eigenvalues @ g.squares,
+                common.NOT_UNIT: lambda g: g.eigenvalues @ g.squares,
                 AXES_FOR_COMPONENTS: lambda g: g.eigenvalues[g.axes - 1].sum(),
             },
         ),
@@ -99,7 +87,7 @@ solution = Solution(
         "least_frobenius_loss": Key(
             lambda g: g.n * g.least,
             follow=_loss_from_variance,
-            mistakes={MEAN_FOR_SUM: lambda g: g.least, common.KEPT_FOR_LOST: lambda g: g.n * g.most},
+            mistakes={common.MEAN_FOR_SUM: lambda g: g.least, common.KEPT_FOR_LOST: lambda g: g.n * g.most},
         ),
         "ky_fan_claims": Truths(
             {

@@ -3,13 +3,8 @@
 import numpy as np
 
 from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
+from pcagrade.exercises import common
 
-NOT_UNIT = Misconception(
-    "direction-not-unit",
-    "A direction is used without being scaled to length 1",
-    "Your answer would change if the same direction were written with a vector twice as long.",
-    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
-)
 FACTOR_DROPPED = Misconception(
     "gradient-factor-dropped",
     "A constant factor is missing from the derivative of a quadratic term",
@@ -39,12 +34,6 @@ STATIONARY_IS_MAXIMUM = Misconception(
     "Every stationary point is taken for a maximum",
     "How many unit vectors make the gradient vanish, and what is the variance along each?",
     "Every eigenvector is stationary; the eigenvalues say which is the maximum.",
-)
-PERPENDICULAR_IS_UNCORRELATED = Misconception(
-    "perpendicular-is-uncorrelated",
-    "Perpendicular directions are thought to give uncorrelated projections",
-    "The axes of the original features are perpendicular too.",
-    "The covariance of two projections is uᵀSv, not uᵀv.",
 )
 DEFLATION_SHIFTS_ALL = Misconception(
     "deflation-shifts-all",
@@ -120,7 +109,7 @@ solution = Solution(
         "multiplier_at_maximum": Key(
             _multiplier,
             mistakes={
-                NOT_UNIT: lambda g: g.v @ g.S @ g.v,
+                common.NOT_UNIT: lambda g: g.v @ g.S @ g.v,
                 MULTIPLIER_SIGN: lambda g: -_multiplier(g),
                 FACTOR_DROPPED: [lambda g: 2 * _multiplier(g), lambda g: _multiplier(g) / 2],
             },
@@ -148,7 +137,7 @@ solution = Solution(
             },
             mistakes={
                 "stationary": STATIONARY_IS_MAXIMUM,
-                "perpendicular-scores": PERPENDICULAR_IS_UNCORRELATED,
+                "perpendicular-scores": common.PERPENDICULAR_IS_UNCORRELATED,
                 "deflated-spectrum": DEFLATION_SHIFTS_ALL,
             },
             why={

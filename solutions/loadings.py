@@ -18,35 +18,11 @@ ANY_BASIS_IS_PRINCIPAL = Misconception(
     "The eigenvalues are the variances along the eigenvectors. Are these directions eigenvectors?",
     "Rotating within a subspace keeps its variance, but shares it out anew.",
 )
-PERPENDICULAR_IS_UNCORRELATED = Misconception(
-    "perpendicular-is-uncorrelated",
-    "Perpendicular directions are thought to give uncorrelated projections",
-    "The axes of the original features are perpendicular too.",
-    "The covariance of two projections is uᵀSv, not uᵀv.",
-)
 SKEWED_BASIS = Misconception(
     "basis-not-orthonormal",
     "A basis is used as if it were orthonormal",
     "Your result changes when the same span is described by other columns. It should not.",
     "WWᵀ is a projector only if WᵀW = I; otherwise orthonormalise first.",
-)
-NOT_DIVIDED = Misconception(
-    "variance-for-share",
-    "A variance is given where a share is asked for",
-    "A share compares a part with the whole, and has no units.",
-    "The explained-variance ratio divides by the trace.",
-)
-ANGLE_UNIT = Misconception(
-    "degrees-and-radians",
-    "Degrees and radians are confused",
-    "Check which unit of angle the question uses, and which one your functions work in.",
-    "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
-)
-SIGN_MATTERS = Misconception(
-    "sign-is-determined",
-    "A component is thought to have one right sign",
-    "Which changes to a unit vector leave the variance along it the same?",
-    "A component is a line, and software picks either of its two unit vectors.",
 )
 
 
@@ -152,7 +128,7 @@ solution = Solution(
             mistakes={
                 WEIGHTS_NOT_SQUARED: lambda g: g.eigenvalues[:2] @ [g.cos, g.sin],
                 ANY_BASIS_IS_PRINCIPAL: lambda g: g.eigenvalues[0],
-                ANGLE_UNIT: lambda g: _along(g, g.degrees),
+                common.DEGREES_AND_RADIANS: lambda g: _along(g, g.degrees),
             },
         ),
         "second_rotated_variance": Key(
@@ -175,7 +151,7 @@ solution = Solution(
             mistakes={
                 SKEWED_BASIS: [_as_given, _only_normalised, _false_projector],
                 ANY_BASIS_IS_PRINCIPAL: _top_share,
-                NOT_DIVIDED: _variance,
+                common.NOT_DIVIDED: _variance,
                 common.NOT_CENTRED: _uncentred,
                 common.KEPT_FOR_LOST: _lost,
             },
@@ -193,7 +169,7 @@ solution = Solution(
                 "dense": True,
                 "selection": False,
             },
-            mistakes={"correlation": PERPENDICULAR_IS_UNCORRELATED, "sign": SIGN_MATTERS},
+            mistakes={"correlation": common.PERPENDICULAR_IS_UNCORRELATED, "sign": common.SIGN_MATTERS},
             why={
                 "own-pair": "They explain what the top two components do.",
                 "correlation": "They covary by $(\\lambda_2 - \\lambda_1) \\sin(\\theta) \\cos(\\theta)$.",

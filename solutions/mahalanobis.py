@@ -2,58 +2,9 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Draw, Key, Model, Plot, Record, Solution, Truths, series
 from pcagrade.exercises import common
 from pcagrade.maths import pca, sampling
-
-NOT_ROOTED = Misconception(
-    "squared-distance",
-    "A squared distance is given where a distance is asked for",
-    "If the step were twice as long, your answer would be four times as large.",
-    "A quadratic form gives the square of a distance.",
-)
-NOT_RESCALED = Misconception(
-    "not-rescaled",
-    "The scores are decorrelated but not rescaled",
-    "Your columns are uncorrelated, but each still has its own variance.",
-    "Rotating makes the covariance diagonal; only rescaling makes it the identity.",
-)
-INVERTED = Misconception(
-    "scaling-inverted",
-    "The scaling is upside down",
-    "Whitening evens out the spread. Which directions have to be stretched for that?",
-    "Weak directions are stretched most, by 1/√λ.",
-)
-DIVIDES_BY_VARIANCE = Misconception(
-    "divides-by-variance",
-    "Scores are scaled by the variance instead of the standard deviation",
-    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
-    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
-)
-PER_FEATURE = Misconception(
-    "standardising-for-whitening",
-    "Standardising is taken for whitening",
-    "Unit variances fix the diagonal of the covariance. What about the rest of it?",
-    "Show a standardised but still tilted cloud.",
-)
-TRUNCATED_MAHALANOBIS = Misconception(
-    "truncated-mahalanobis",
-    "Whitened distance is taken for Mahalanobis distance after components are dropped",
-    "Think of two points that differ only along a component that was dropped.",
-    "The two distances agree only at k = d.",
-)
-NEW_NOT_CENTRED = Misconception(
-    "new-data-not-centred",
-    "New rows are projected without being centred",
-    "The components describe movement away from the training mean. New rows need the same start.",
-    "`transform` subtracts the stored mean before it projects.",
-)
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
 
 
 def lengths_under(covariance: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -168,11 +119,11 @@ solution = Solution(
             },
             quota=2,
             mistakes={
-                NOT_ROOTED: [_squared, _squared_unbiased],
-                NOT_RESCALED: _euclidean,
-                INVERTED: [_not_inverted, _not_inverted_unbiased],
-                PER_FEATURE: _diagonal,
-                NEW_NOT_CENTRED: _from_origin,
+                common.NOT_ROOTED: [_squared, _squared_unbiased],
+                common.NOT_RESCALED: _euclidean,
+                common.INVERTED: [_not_inverted, _not_inverted_unbiased],
+                common.PER_FEATURE: _diagonal,
+                common.NEW_NOT_CENTRED: _from_origin,
                 common.NO_DIVISOR: _scatter,
                 common.OWN_MEAN: _from_own_mean,
                 common.NOT_CENTRED: _second_moments,
@@ -181,10 +132,10 @@ solution = Solution(
         "fully_whitened_distance": Key(
             lambda g: g.full,
             mistakes={
-                NOT_ROOTED: lambda g: g.full**2,
-                NOT_RESCALED: lambda g: np.linalg.norm(g.step),
-                DIVIDES_BY_VARIANCE: lambda g: np.linalg.norm(g.gaps / np.sqrt(g.variances)),
-                OTHER_DIVISOR: lambda g: g.full * np.sqrt(1 - 1 / len(g.X)),
+                common.NOT_ROOTED: lambda g: g.full**2,
+                common.NOT_RESCALED: lambda g: np.linalg.norm(g.step),
+                common.DIVIDES_BY_VARIANCE: lambda g: np.linalg.norm(g.gaps / np.sqrt(g.variances)),
+                common.OTHER_DIVISOR: lambda g: g.full * np.sqrt(1 - 1 / len(g.X)),
                 common.NO_DIVISOR: lambda g: g.full / np.sqrt(len(g.X)),
             },
         ),
@@ -192,8 +143,8 @@ solution = Solution(
             lambda g: g.truncated / g.full,
             follow=_ratio_from_distance,
             mistakes={
-                TRUNCATED_MAHALANOBIS: lambda g: 1,
-                NOT_ROOTED: lambda g: (g.truncated / g.full) ** 2,
+                common.TRUNCATED_MAHALANOBIS: lambda g: 1,
+                common.NOT_ROOTED: lambda g: (g.truncated / g.full) ** 2,
                 common.SMALLEST_FIRST: lambda g: _ratio(g.gaps[::-1], g.k),
             },
         ),
@@ -211,9 +162,9 @@ solution = Solution(
                 "unwhitened": False,
             },
             mistakes={
-                "truncated": TRUNCATED_MAHALANOBIS,
-                "standardising": PER_FEATURE,
-                "unwhitened": NOT_RESCALED,
+                "truncated": common.TRUNCATED_MAHALANOBIS,
+                "standardising": common.PER_FEATURE,
+                "unwhitened": common.NOT_RESCALED,
             },
             why={
                 "units": "The covariance changes with the feature and undoes the factor.",

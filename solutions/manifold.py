@@ -18,30 +18,6 @@ PER_ENTRY = Misconception(
     "A row's squared distance adds up all its features. Check what your mean runs over.",
     "`np.mean(residuals**2)` is the reconstruction error divided by d.",
 )
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
-SHARE_FOR_ERROR = Misconception(
-    "share-for-error",
-    "The reconstruction error is given as a share",
-    "A mean squared distance has the units of a variance; yours has none.",
-    "The error is the sum of the discarded eigenvalues, not their share.",
-)
-ROOT_ERROR = Misconception(
-    "root-of-error",
-    "A distance is given where a squared distance is asked for",
-    "The question asks for the mean of the squared distances.",
-    "Eigenvalues are mean squared lengths, so their sum is a squared error.",
-)
-UNCORRELATED_IS_INDEPENDENT = Misconception(
-    "uncorrelated-is-independent",
-    "Uncorrelated is taken to mean independent",
-    "A covariance sees only linear relations. Think of points on a circle.",
-    "Whiten a ring: the covariance is the identity, yet each coordinate constrains the other.",
-)
 
 
 def _findings(given: Record) -> Record:
@@ -94,10 +70,10 @@ solution = Solution(
             mistakes={
                 common.KEPT_FOR_LOST: lambda g: g.variances[0],
                 common.NO_DIVISOR: lambda g: g.error * len(g.X),
-                OTHER_DIVISOR: lambda g: g.error * len(g.X) / (len(g.X) - 1),
+                common.OTHER_DIVISOR: lambda g: g.error * len(g.X) / (len(g.X) - 1),
                 PER_ENTRY: lambda g: g.error / g.X.shape[1],
-                SHARE_FOR_ERROR: lambda g: 1 - g.shares[0],
-                ROOT_ERROR: lambda g: np.sqrt(g.error),
+                common.SHARE_FOR_ERROR: lambda g: 1 - g.shares[0],
+                common.ROOT_ERROR: lambda g: np.sqrt(g.error),
             },
         ),
         "first_score_reversals": Key(lambda g: len(g.reversals), mistakes={PCA_UNBENDS: lambda g: 0}),
@@ -117,7 +93,7 @@ solution = Solution(
             mistakes={
                 "dimension": PCA_UNBENDS,
                 "more-rows": PCA_UNBENDS,
-                "dependence": UNCORRELATED_IS_INDEPENDENT,
+                "dependence": common.UNCORRELATED_IS_INDEPENDENT,
             },
             why={
                 "dimension": "Your curve has one parameter and needs several components.",

@@ -13,18 +13,6 @@ COUNTS_FROM_ONE = Misconception(
     "Print the row at the index that you gave. Is it the one that you meant?",
     "The first row is `X[0]`.",
 )
-ANGLE_UNIT = Misconception(
-    "degrees-and-radians",
-    "Degrees and radians are confused",
-    "Check which unit of angle the question uses, and which one your functions work in.",
-    "NumPy's trigonometry is in radians; `np.degrees` and `np.radians` convert.",
-)
-SIGN_MATTERS = Misconception(
-    "sign-is-determined",
-    "A component is thought to have one right sign",
-    "Which changes to a unit vector leave the variance along it the same?",
-    "A component is a line, and software picks either of its two unit vectors.",
-)
 STALE_MEAN = Misconception(
     "mean-not-refitted",
     "The mean is not fitted again after the rows change",
@@ -36,12 +24,6 @@ OUTLIERS_AVERAGE_OUT = Misconception(
     "One row is taken to be too few to matter",
     "A row's weight in the variance grows with its distance. Is there any limit to it?",
     "Drag one point away from a cloud and watch PC1 follow it.",
-)
-NOT_ROOTED = Misconception(
-    "squared-distance",
-    "A squared distance is given where a distance is asked for",
-    "If the step were twice as long, your answer would be four times as large.",
-    "A quadratic form gives the square of a distance.",
 )
 
 
@@ -91,8 +73,8 @@ solution = Solution(
         "outlier_swing_degrees": Key(
             lambda g: g.swing,
             mistakes={
-                ANGLE_UNIT: lambda g: np.radians(g.swing),
-                SIGN_MATTERS: lambda g: 180 - g.swing,
+                common.DEGREES_AND_RADIANS: lambda g: np.radians(g.swing),
+                common.SIGN_MATTERS: lambda g: 180 - g.swing,
                 STALE_MEAN: lambda g: g.stale_swing if abs(g.stale_swing / g.swing - 1) > 0.016 else None,
             },
         ),
@@ -100,7 +82,7 @@ solution = Solution(
             lambda g: np.sqrt((g.cloud_rows + 1) * g.variance_gap),
             mistakes={
                 STALE_MEAN: lambda g: np.sqrt(g.cloud_rows * g.variance_gap),
-                NOT_ROOTED: lambda g: (g.cloud_rows + 1) * g.variance_gap,
+                common.NOT_ROOTED: lambda g: (g.cloud_rows + 1) * g.variance_gap,
                 common.NO_DIVISOR: lambda g: np.sqrt(g.variance_gap),
             },
         ),

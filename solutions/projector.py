@@ -5,18 +5,6 @@ import numpy as np
 from pcagrade.authoring import Key, Misconception, Record, Solution
 from pcagrade.exercises import common
 
-NOT_UNIT = Misconception(
-    "direction-not-unit",
-    "A direction is used without being scaled to length 1",
-    "Your answer would change if the same direction were written with a vector twice as long.",
-    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
-)
-UNSQUARED_LENGTH = Misconception(
-    "length-for-squared-length",
-    "A length is used where its square belongs",
-    "Check each norm in your working: should it be squared?",
-    "Quadratic forms and Pythagoras deal in squared lengths.",
-)
 LENGTHS_SUBTRACTED = Misconception(
     "lengths-subtracted",
     "The length of a difference is taken for the difference of the lengths",
@@ -54,8 +42,8 @@ solution = Solution(
         "kept_squared_length": Key(
             lambda g: g.kept,
             mistakes={
-                NOT_UNIT: [lambda g: g.kept * g.length**2, lambda g: g.kept * g.length**4],
-                UNSQUARED_LENGTH: [lambda g: np.sqrt(g.kept), lambda g: g.kept * g.length],
+                common.NOT_UNIT: [lambda g: g.kept * g.length**2, lambda g: g.kept * g.length**4],
+                common.UNSQUARED_LENGTH: [lambda g: np.sqrt(g.kept), lambda g: g.kept * g.length],
                 common.KEPT_FOR_LOST: lambda g: g.lost,
             },
         ),
@@ -63,7 +51,7 @@ solution = Solution(
             lambda g: g.lost,
             follow=_lost_from_kept,
             mistakes={
-                UNSQUARED_LENGTH: lambda g: np.sqrt(g.lost),
+                common.UNSQUARED_LENGTH: lambda g: np.sqrt(g.lost),
                 LENGTHS_SUBTRACTED: lambda g: (np.sqrt(g.whole) - np.sqrt(g.kept)) ** 2,
                 common.KEPT_FOR_LOST: lambda g: g.kept,
             },

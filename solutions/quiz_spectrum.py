@@ -7,18 +7,6 @@ from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.pca import descending
 
-PARTIAL_TOTAL = Misconception(
-    "share-of-wrong-whole",
-    "A share is taken of the wrong whole",
-    "Check which eigenvalues belong in the denominator.",
-    "Name the whole before dividing: the explained-variance ratio divides by the full trace.",
-)
-MEAN_FOR_SUM = Misconception(
-    "mean-error-for-sum",
-    "The error per row is given where the error of all rows is asked for",
-    "The Frobenius norm adds over every row. Would your answer grow with more rows?",
-    "The discarded eigenvalues are a mean; the Frobenius loss is that times the divisor.",
-)
 OTHER_ERROR = Misconception(
     "other-measure-of-error",
     "The mean squared distance is given where another measure of error is asked for",
@@ -61,7 +49,7 @@ solution = Solution(
                 common.KEPT_FOR_LOST: lambda g: (
                     None if g.share_question == "remaining" else 1 - _share(g, g.spectrum)
                 ),
-                PARTIAL_TOTAL: lambda g: (
+                common.PARTIAL_TOTAL: lambda g: (
                     g.spectrum[g.m - 1] / g.spectrum.sum() if g.share_question == "remaining" else None
                 ),
             },
@@ -71,7 +59,9 @@ solution = Solution(
             mistakes={
                 common.UNSORTED: _unsorted_error,
                 common.KEPT_FOR_LOST: lambda g: _error(g, g.spectrum[: g.k]),
-                MEAN_FOR_SUM: lambda g: g.spectrum[g.k :].sum() if g.error_question == "summed" else None,
+                common.MEAN_FOR_SUM: lambda g: (
+                    g.spectrum[g.k :].sum() if g.error_question == "summed" else None
+                ),
                 OTHER_ERROR: lambda g: None if g.error_question == "summed" else g.spectrum[g.k :].sum(),
             },
         ),

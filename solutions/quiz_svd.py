@@ -2,21 +2,8 @@
 
 import numpy as np
 
-from pcagrade.authoring import Key, Misconception, Record, Solution
+from pcagrade.authoring import Key, Record, Solution
 from pcagrade.exercises import common
-
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
-U_FOR_SCORES = Misconception(
-    "scores-misscaled",
-    "The columns of U are not scaled rightly to give the scores",
-    "Scores are the data times the directions. Put the SVD into that product and see what cancels.",
-    "XV = UΣ: a column of U has length 1, and its singular value restores the scale.",
-)
 
 
 def _working(given: Record) -> Record:
@@ -40,10 +27,10 @@ solution = Solution(
         "quiz_conversion": Key(
             lambda g: _score(g, g.chosen) if g.question == "score" else _converted(g, g.count),
             mistakes={
-                OTHER_DIVISOR: lambda g: _converted(g, g.n - 1 + g.ddof),
+                common.OTHER_DIVISOR: lambda g: _converted(g, g.n - 1 + g.ddof),
                 common.NO_DIVISOR: lambda g: _converted(g, 1),
                 common.SIGMA_FOR_LAMBDA: lambda g: _converted(g, g.count, power=1),
-                U_FOR_SCORES: [
+                common.U_FOR_SCORES: [
                     lambda g: _score(g, 1),
                     lambda g: _score(g, g.chosen**2),
                     lambda g: _score(g, g.chosen**2 / g.count),

@@ -6,47 +6,11 @@ from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
 from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
 
-NOT_UNIT = Misconception(
-    "direction-not-unit",
-    "A direction is used without being scaled to length 1",
-    "Your answer would change if the same direction were written with a vector twice as long.",
-    "uᵀx is a coordinate, and uᵀSu a variance, only when u has length 1.",
-)
-UNSQUARED_LENGTH = Misconception(
-    "length-for-squared-length",
-    "A length is used where its square belongs",
-    "Check each norm in your working: should it be squared?",
-    "Quadratic forms and Pythagoras deal in squared lengths.",
-)
-CROSS_TERMS = Misconception(
-    "cross-terms-miscounted",
-    "The covariances between features are left out or counted once",
-    "Write the quadratic form out in full. How often does each off-diagonal entry appear?",
-    "Expand uᵀSu for a 2×2 matrix, and point to the factor 2.",
-)
-DIAGONAL_FOR_EIGENVALUES = Misconception(
-    "diagonal-for-eigenvalues",
-    "The variances of the features are taken for the eigenvalues",
-    "The diagonal gives the variance along each axis. Is an axis the best direction for a tilted cloud?",
-    "The diagonal holds the eigenvalues only when the features are uncorrelated.",
-)
-OTHER_EIGENVALUE = Misconception(
-    "other-eigenvalue",
-    "An eigenvalue is used, but not the one that is asked for",
-    "Work out every eigenvalue, and then check which of them the question needs.",
-    "The largest and smallest eigenvalues are the extremes of the variance over all directions.",
-)
 TRACE_FOR_MAXIMUM = Misconception(
     "trace-for-maximum",
     "One direction is thought to hold all of the variance",
     "The trace is shared among perpendicular directions. When could a single one have all of it?",
     "The Rayleigh quotient is a weighted mean of the eigenvalues, not their sum.",
-)
-SIGN_IS_FIXED = Misconception(
-    "sign-is-determined",
-    "A component is thought to have one right sign",
-    "Which changes to a unit vector leave the variance along it the same?",
-    "A component is a line, and software picks either of its two unit vectors.",
 )
 
 _PROJECTED_VARIANCE_PROOF = """z.T @ z / n
@@ -93,9 +57,9 @@ solution = Solution(
         "variance_along_direction": Key(
             lambda g: _quotient(g.S, g.v),
             mistakes={
-                NOT_UNIT: lambda g: g.v @ g.S @ g.v,
-                UNSQUARED_LENGTH: lambda g: g.v @ g.S @ g.v / np.linalg.norm(g.v),
-                CROSS_TERMS: [
+                common.NOT_UNIT: lambda g: g.v @ g.S @ g.v,
+                common.UNSQUARED_LENGTH: lambda g: g.v @ g.S @ g.v / np.linalg.norm(g.v),
+                common.CROSS_TERMS: [
                     lambda g: _quotient(np.diag(g.S.diagonal()), g.v),
                     lambda g: _quotient(np.triu(g.S), g.v),
                 ],
@@ -105,10 +69,10 @@ solution = Solution(
         "largest_projected_variance": Key(
             lambda g: g.spectrum[0],
             mistakes={
-                NOT_UNIT: lambda g: _unscaled_forms(g).max(),
-                DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
+                common.NOT_UNIT: lambda g: _unscaled_forms(g).max(),
+                common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
                 TRACE_FOR_MAXIMUM: lambda g: g.S.trace(),
-                OTHER_EIGENVALUE: lambda g: g.spectrum[1],
+                common.OTHER_EIGENVALUE: lambda g: g.spectrum[1],
                 common.SMALLEST_FIRST: lambda g: g.spectrum[-1],
             },
         ),
@@ -130,7 +94,7 @@ solution = Solution(
                 "round-cloud": True,
                 "choice-of-m": False,
             },
-            mistakes={"trace": TRACE_FOR_MAXIMUM, "maximisers": SIGN_IS_FIXED},
+            mistakes={"trace": TRACE_FOR_MAXIMUM, "maximisers": common.SIGN_MATTERS},
             why={
                 "upper-bound": r"The maximum is $\lambda_1$, reached at its eigenvector.",
                 "lower-bound": r"The minimum is $\lambda_3$, reached at its eigenvector.",

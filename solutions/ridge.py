@@ -25,12 +25,6 @@ UNIFORM_SHRINKAGE = Misconception(
     "The same α is added to every eigenvalue. Does it change them all by the same percentage?",
     "Plot σ²/(σ² + α) against the component's number.",
 )
-UNITS_IGNORED = Misconception(
-    "units-ignored",
-    "A feature's unit is taken not to matter",
-    "PCA sees only the numbers. Print the variance of each column that you gave it.",
-    "Rescale one axis of a cloud and watch PC1 swing towards it.",
-)
 
 
 def _factors(squares: Array, alpha: float) -> Array:
@@ -108,7 +102,7 @@ solution = Solution(
                 "weak-signal": True,
                 "units": False,
             },
-            mistakes={"uniform": UNIFORM_SHRINKAGE, "units": UNITS_IGNORED},
+            mistakes={"uniform": UNIFORM_SHRINKAGE, "units": common.UNITS_IGNORED},
             why={
                 "own-half": "That needs $\\sigma_j^2 > \\alpha$.",
                 "eigenvectors": "Adding $\\alpha I$ only lifts each eigenvalue by $\\alpha$.",

@@ -8,29 +8,11 @@ from pcagrade.exercises.scaling import MILLIMETRES_PER_METRE
 from pcagrade.maths import pca
 from pcagrade.maths.arrays import Array
 
-UNITS_IGNORED = Misconception(
-    "units-ignored",
-    "A feature's unit is taken not to matter",
-    "PCA sees only the numbers. Print the variance of each column that you gave it.",
-    "Rescale one axis of a cloud and watch PC1 swing towards it.",
-)
 LINEAR_VARIANCE = Misconception(
     "variance-scales-linearly",
     "Variance is taken to grow in proportion to the scale",
     "If a length is in metres, what is the unit of its variance?",
     "Var(cx) = c² Var(x).",
-)
-DIVIDES_BY_VARIANCE = Misconception(
-    "divides-by-variance",
-    "Scores are scaled by the variance instead of the standard deviation",
-    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
-    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
-)
-PER_FEATURE = Misconception(
-    "standardising-for-whitening",
-    "Standardising is taken for whitening",
-    "Unit variances fix the diagonal of the covariance. What about the rest of it?",
-    "Show a standardised but still tilted cloud.",
 )
 
 
@@ -70,7 +52,7 @@ solution = Solution(
         "share_in_metres": Key(
             lambda g: _share(g.in_metres),
             mistakes={
-                UNITS_IGNORED: lambda g: _share(g.as_recorded),
+                common.UNITS_IGNORED: lambda g: _share(g.as_recorded),
                 common.NOT_CENTRED: lambda g: _share(_uncentred(g.metres)),
                 common.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.in_metres)),
                 common.STANDARDISED: lambda g: _share(g.standardised),
@@ -79,11 +61,11 @@ solution = Solution(
         "share_when_standardised": Key(
             lambda g: _share(g.standardised),
             mistakes={
-                UNITS_IGNORED: lambda g: _share(g.as_recorded),
+                common.UNITS_IGNORED: lambda g: _share(g.as_recorded),
                 common.NOT_CENTRED: lambda g: _share(_uncentred(g.X / g.X.std(axis=0))),
                 common.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.standardised)),
-                DIVIDES_BY_VARIANCE: lambda g: _share(_over_variances(g.X)),
-                PER_FEATURE: lambda g: 1 / g.X.shape[1],
+                common.DIVIDES_BY_VARIANCE: lambda g: _share(_over_variances(g.X)),
+                common.PER_FEATURE: lambda g: 1 / g.X.shape[1],
             },
         ),
         "scaling_claims": Truths(
@@ -101,8 +83,8 @@ solution = Solution(
             },
             mistakes={
                 "factor": LINEAR_VARIANCE,
-                "unit-vectors": UNITS_IGNORED,
-                "equal-shares": PER_FEATURE,
+                "unit-vectors": common.UNITS_IGNORED,
+                "equal-shares": common.PER_FEATURE,
             },
             why={
                 "factor": "A variance grows with the square of the factor.",

@@ -6,12 +6,6 @@ from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truth
 from pcagrade.exercises import common
 from pcagrade.maths.pca import choose_k, cumulative_shares, threshold_margin
 
-CUT_OFF_BY_ONE = Misconception(
-    "cut-off-by-one",
-    "The spectrum is cut one place early or late",
-    "Count again how many eigenvalues are kept and how many are dropped.",
-    "Keeping k components discards `eigenvalues[k:]`.",
-)
 OTHER_SPECTRUM = Misconception(
     "other-spectrum",
     "The other recording's spectrum is used",
@@ -63,14 +57,14 @@ def _plot(given: Record) -> Plot:
 solution = Solution(
     {
         "factors_at_elbow": Key(
-            lambda g: g.rank, mistakes={CUT_OFF_BY_ONE: [lambda g: g.rank + 1, lambda g: g.rank - 1]}
+            lambda g: g.rank, mistakes={common.CUT_OFF_BY_ONE: [lambda g: g.rank + 1, lambda g: g.rank - 1]}
         ),
         "noisy_share_at_elbow": Key(
             lambda g: g.noisy_shares[g.rank - 1],
             follow=_share_from_elbow,
             mistakes={
                 OTHER_SPECTRUM: lambda g: g.quiet_shares[g.rank - 1],
-                CUT_OFF_BY_ONE: lambda g: g.noisy_shares[g.rank],
+                common.CUT_OFF_BY_ONE: lambda g: g.noisy_shares[g.rank],
                 common.ONE_COMPONENT_ONLY: lambda g: g.noisy[g.rank - 1] / g.noisy.sum(),
             },
         ),

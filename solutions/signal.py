@@ -76,12 +76,6 @@ TRAINING_ACCURACY = Misconception(
     "Check which rows you score. A model flatters itself on those it was fitted to.",
     "Fifty useless features still fit the training labels better than chance.",
 )
-NO_PCA = Misconception(
-    "features-for-components",
-    "The first k features are used instead of the first k components",
-    "A component is a combination of all the features, not one of the columns.",
-    "Selecting features and projecting on components are different reductions.",
-)
 MEANS_ONLY = Misconception(
     "mean-gap-only",
     "Fisher's direction is taken to be the line between the class means",
@@ -496,7 +490,7 @@ solution = Solution(
                 TRAINING_ACCURACY: _on_training_rows,
                 common.SMALLEST_FIRST: _weakest_first,
                 common.ONE_COMPONENT_ONLY: _one_at_a_time,
-                NO_PCA: curve_of_scores,
+                common.NO_PCA: curve_of_scores,
                 ERROR_RATE: _error_curve,
             },
         ),

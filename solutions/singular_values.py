@@ -2,28 +2,9 @@
 
 import numpy as np
 
-from pcagrade.authoring import Key, Misconception, Record, Solution
+from pcagrade.authoring import Key, Record, Solution
 from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
-
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
-DIVISOR_SQUARED = Misconception(
-    "divisor-inside-square",
-    "The divisor is squared along with the singular value",
-    "Check the brackets where you turn singular values into variances.",
-    "λ = σ²/n, not (σ/n)².",
-)
-U_FOR_SCORES = Misconception(
-    "scores-misscaled",
-    "The columns of U are not scaled rightly to give the scores",
-    "Scores are the data times the directions. Put the SVD into that product and see what cancels.",
-    "XV = UΣ: a column of U has length 1, and its singular value restores the scale.",
-)
 
 _PROOF = """S
 = X.T @ X / n
@@ -49,8 +30,8 @@ solution = Solution(
                 common.SIGMA_FOR_LAMBDA: [lambda g: g.sigma, lambda g: g.sigma / g.n],
                 common.NO_DIVISOR: lambda g: g.sigma**2,
                 common.SMALLEST_FIRST: lambda g: _eigenvalues(g)[::-1],
-                OTHER_DIVISOR: lambda g: g.sigma**2 / (g.n - 1),
-                DIVISOR_SQUARED: lambda g: (g.sigma / g.n) ** 2,
+                common.OTHER_DIVISOR: lambda g: g.sigma**2 / (g.n - 1),
+                common.DIVISOR_SQUARED: lambda g: (g.sigma / g.n) ** 2,
             },
         ),
         "first_share_from_svd": Key(
@@ -64,7 +45,7 @@ solution = Solution(
         "scores_from_svd": Key(
             lambda g: g.row_of_u * g.sigma,
             mistakes={
-                U_FOR_SCORES: [
+                common.U_FOR_SCORES: [
                     lambda g: g.row_of_u,
                     lambda g: g.row_of_u * g.sigma**2,
                     lambda g: g.row_of_u * _eigenvalues(g),

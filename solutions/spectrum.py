@@ -13,30 +13,6 @@ MEAN_FOR_TOTAL = Misconception(
     "Each eigenvalue is an average over the samples already. Nothing more needs dividing.",
     "Variances along perpendicular directions add up to the trace.",
 )
-NOT_DIVIDED = Misconception(
-    "variance-for-share",
-    "A variance is given where a share is asked for",
-    "A share compares a part with the whole, and has no units.",
-    "The explained-variance ratio divides by the trace.",
-)
-SHARE_FOR_ERROR = Misconception(
-    "share-for-error",
-    "The reconstruction error is given as a share",
-    "A mean squared distance has the units of a variance; yours has none.",
-    "The error is the sum of the discarded eigenvalues, not their share.",
-)
-ROOT_ERROR = Misconception(
-    "root-of-error",
-    "A distance is given where a squared distance is asked for",
-    "The question asks for the mean of the squared distances.",
-    "Eigenvalues are mean squared lengths, so their sum is a squared error.",
-)
-CUT_OFF_BY_ONE = Misconception(
-    "cut-off-by-one",
-    "The spectrum is cut one place early or late",
-    "Count again how many eigenvalues are kept and how many are dropped.",
-    "Keeping k components discards `eigenvalues[k:]`.",
-)
 
 
 def _top(given: Record, count: int) -> float:
@@ -109,7 +85,7 @@ solution = Solution(
                 common.SQUARED_EIGENVALUES: lambda g: _share(descending(g.eigenvalues) ** 2, g.m),
                 common.ROOTED_EIGENVALUES: lambda g: _share(np.sqrt(descending(g.eigenvalues)), g.m),
                 # At a total near 100, this is the right percentage, and `fair_variant` draws again.
-                NOT_DIVIDED: lambda g: _top(g, g.m),
+                common.NOT_DIVIDED: lambda g: _top(g, g.m),
             },
         ),
         "k_needed": Key(
@@ -127,10 +103,10 @@ solution = Solution(
                 common.KEPT_FOR_LOST: lambda g: _top(g, g.k),
                 common.UNSORTED: lambda g: g.eigenvalues[g.k :].sum(),
                 common.SQUARED_EIGENVALUES: lambda g: reconstruction_error(g.eigenvalues**2, g.k),
-                SHARE_FOR_ERROR: lambda g: 1 - _share(descending(g.eigenvalues), g.k),
-                ROOT_ERROR: lambda g: np.sqrt(reconstruction_error(g.eigenvalues, g.k)),
+                common.SHARE_FOR_ERROR: lambda g: 1 - _share(descending(g.eigenvalues), g.k),
+                common.ROOT_ERROR: lambda g: np.sqrt(reconstruction_error(g.eigenvalues, g.k)),
                 MEAN_FOR_TOTAL: lambda g: descending(g.eigenvalues)[g.k :].mean(),
-                CUT_OFF_BY_ONE: [
+                common.CUT_OFF_BY_ONE: [
                     lambda g: reconstruction_error(g.eigenvalues, g.k - 1),
                     lambda g: reconstruction_error(g.eigenvalues, g.k + 1),
                 ],

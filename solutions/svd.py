@@ -14,41 +14,11 @@ MISMATCHED_ORDER = Misconception(
     "Your variances are in order, but the components no longer belong to them.",
     "Apply one `argsort` to the eigenvalues and to the columns of the eigenvector matrix.",
 )
-GRAM_NOT_NORMALISED = Misconception(
-    "components-not-normalised",
-    "The components point the right way but are not unit vectors",
-    "Your directions are right. Check their lengths, above all after mapping back from an n×n matrix.",
-    "Xᵀu has length σ, so the Gram-matrix route needs a final normalisation.",
-)
-WRONG_DIVISOR = Misconception(
-    "divides-by-features",
-    "Sums of squares are divided by the number of features",
-    "A variance averages over the samples. Check which entry of `X.shape` counts them.",
-    "With one sample per row, n is `X.shape[0]`.",
-)
-DIVISOR_SQUARED = Misconception(
-    "divisor-inside-square",
-    "The divisor is squared along with the singular value",
-    "Check the brackets where you turn singular values into variances.",
-    "λ = σ²/n, not (σ/n)².",
-)
 SHARES_FOR_VARIANCES = Misconception(
     "shares-for-variances",
     "Shares of the variance are returned instead of variances",
     "Your values would not change if the data were doubled. Variances would.",
     "Tell `explained_variance_` from `explained_variance_ratio_`.",
-)
-WRONG_AXIS = Misconception(
-    "centred-on-wrong-axis",
-    "The mean is taken along the wrong axis",
-    "After centring, every column should average zero. Print the column means.",
-    "Centring subtracts `X.mean(axis=0)`: one mean for each feature.",
-)
-SQUARED_CONDITION = Misconception(
-    "squared-condition-number",
-    "The covariance matrix is formed, which loses weak directions to rounding",
-    "Multiplying the data by itself squares its condition number. Is there a route that never does?",
-    "Compare `eigh` of the covariance with the SVD of the data at a condition number of 1e10.",
 )
 SCORES_FOR_COMPONENTS = Misconception(
     "scores-for-components",
@@ -73,18 +43,6 @@ NOT_MAPPED_BACK = Misconception(
     "The scores are returned without being mapped back",
     "Projecting gives k coordinates for a row. The question asks for a point with all d.",
     "Reconstruction is two products: into the subspace, and out of it again.",
-)
-MEAN_NOT_RESTORED = Misconception(
-    "mean-not-restored",
-    "The mean is not added back",
-    "Your points have the right shape but sit around the origin. Where was the data?",
-    "Reconstruction undoes both steps: the rotation and the centring.",
-)
-NEW_NOT_CENTRED = Misconception(
-    "new-data-not-centred",
-    "New rows are projected without being centred",
-    "The components describe movement away from the training mean. New rows need the same start.",
-    "`transform` subtracts the stored mean before it projects.",
 )
 STRICT_THRESHOLD = Misconception(
     "strictly-above-threshold",
@@ -427,7 +385,7 @@ solution = Solution(
                 SCORES_FOR_COMPONENTS: _fit_scores,
                 common.K_IGNORED: _fit_untruncated,
                 FEATURES_REVERSED: _fit_flipped,
-                WRONG_AXIS: [_fit_centring_rows, _fit_on_grand_mean],
+                common.WRONG_AXIS: [_fit_centring_rows, _fit_on_grand_mean],
                 common.STANDARDISED: [_fit_standardised, _fit_standardised_unbiased],
                 common.SMALLEST_FIRST: [_fit_ascending, _fit_top_reversed],
                 common.UNSORTED: _fit_unsorted,
@@ -435,17 +393,17 @@ solution = Solution(
                 common.VECTORS_BY_ROW: [_fit_columns_of_vt, _fit_rows_of_eigh, _fit_rows_of_eig],
                 common.SIGMA_FOR_LAMBDA: [_fit_sigma, _fit_sigma_over_n, _fit_deviations],
                 common.NO_DIVISOR: _fit_undivided,
-                WRONG_DIVISOR: [_fit_over_d, _fit_over_d_less_one],
-                DIVISOR_SQUARED: _fit_divided_twice,
+                common.WRONG_DIVISOR: [_fit_over_d, _fit_over_d_less_one],
+                common.DIVISOR_SQUARED: _fit_divided_twice,
                 SHARES_FOR_VARIANCES: _fit_shares,
-                GRAM_NOT_NORMALISED: [_fit_gram, _fit_loadings],
+                common.GRAM_NOT_NORMALISED: [_fit_gram, _fit_loadings],
             },
         ),
         "fit_pca-stability": Model(
             fit_pca,
             {"ill-conditioned data": _ill_conditioned, "a mean far from the origin": _far_from_origin},
             quota=2,
-            mistakes={SQUARED_CONDITION: _fit_by_covariance},
+            mistakes={common.SQUARED_CONDITION: _fit_by_covariance},
         ),
         "reconstruct": Model(
             reconstruct,
@@ -453,8 +411,8 @@ solution = Solution(
             | {"a single new row": _with_new_rows(shapes.ordinary, single=True)},
             quota=2,
             mistakes={
-                MEAN_NOT_RESTORED: _rebuild_without_mean,
-                NEW_NOT_CENTRED: [_rebuild_raw_rows, _rebuild_ignoring_mean],
+                common.MEAN_NOT_RESTORED: _rebuild_without_mean,
+                common.NEW_NOT_CENTRED: [_rebuild_raw_rows, _rebuild_ignoring_mean],
                 common.OWN_MEAN: [_rebuild_around_own_mean, _rebuild_from_own_mean],
                 common.NOT_CENTRED: [_rebuild_uncentred, _rebuild_on_uncentred_fit],
                 common.SMALLEST_FIRST: _rebuild_from_weakest,
@@ -464,7 +422,7 @@ solution = Solution(
                 NOT_MAPPED_BACK: _rebuild_scores_only,
                 common.ONE_TOO_FEW: _rebuild_one_short,
                 common.VECTORS_BY_ROW: [_rebuild_by_columns_of_vt, _rebuild_by_rows_of_eigh],
-                WRONG_AXIS: _rebuild_on_grand_mean,
+                common.WRONG_AXIS: _rebuild_on_grand_mean,
             },
         ),
         "choose_k": Model(

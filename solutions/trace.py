@@ -6,18 +6,6 @@ from pcagrade.authoring import Key, Misconception, Record, Solution
 from pcagrade.exercises import common
 from pcagrade.maths.arrays import to_figures
 
-DIAGONAL_FOR_EIGENVALUES = Misconception(
-    "diagonal-for-eigenvalues",
-    "The variances of the features are taken for the eigenvalues",
-    "The diagonal gives the variance along each axis. Is an axis the best direction for a tilted cloud?",
-    "The diagonal holds the eigenvalues only when the features are uncorrelated.",
-)
-PARTIAL_TOTAL = Misconception(
-    "share-of-wrong-whole",
-    "A share is taken of the wrong whole",
-    "Check which eigenvalues belong in the denominator.",
-    "Name the whole before dividing: the explained-variance ratio divides by the full trace.",
-)
 ALL_ENTRIES = Misconception(
     "covariances-in-total",
     "Covariances are counted in the total variance",
@@ -68,14 +56,14 @@ solution = Solution(
         "missing_eigenvalue": Key(
             _largest,
             follow=_largest_from_total,
-            mistakes={DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max()},
+            mistakes={common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max()},
         ),
         "missing_eigenvalue_share": Key(
             lambda g: _largest(g) / g.S.trace(),
             follow=_share_from_earlier,
             mistakes={
-                PARTIAL_TOTAL: lambda g: _largest(g) / g.smaller_eigenvalues.sum(),
-                DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max() / g.S.trace(),
+                common.PARTIAL_TOTAL: lambda g: _largest(g) / g.smaller_eigenvalues.sum(),
+                common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max() / g.S.trace(),
             },
         ),
     },

@@ -2,53 +2,10 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
+from pcagrade.authoring import Draw, Key, Model, Record, Solution, Truths
 from pcagrade.exercises import common, shapes
 from pcagrade.maths import pca, sampling
 from pcagrade.proofs.theorems import own_whitening
-
-DIVIDES_BY_VARIANCE = Misconception(
-    "divides-by-variance",
-    "Scores are scaled by the variance instead of the standard deviation",
-    "Multiplying a variable by c multiplies its variance by c². What c brings a variance to 1?",
-    "Whitening uses Λ^(-1/2), not Λ⁻¹.",
-)
-NOT_RESCALED = Misconception(
-    "not-rescaled",
-    "The scores are decorrelated but not rescaled",
-    "Your columns are uncorrelated, but each still has its own variance.",
-    "Rotating makes the covariance diagonal; only rescaling makes it the identity.",
-)
-INVERTED = Misconception(
-    "scaling-inverted",
-    "The scaling is upside down",
-    "Whitening evens out the spread. Which directions have to be stretched for that?",
-    "Weak directions are stretched most, by 1/√λ.",
-)
-PER_FEATURE = Misconception(
-    "standardising-for-whitening",
-    "Standardising is taken for whitening",
-    "Unit variances fix the diagonal of the covariance. What about the rest of it?",
-    "Show a standardised but still tilted cloud.",
-)
-ABSOLUTE_GAIN = Misconception(
-    "absolute-gain",
-    "The stretch of the weakest direction is not compared with the strongest",
-    "Whitening rescales the strongest direction too, and the question asks for a comparison.",
-    "Relative gain is a ratio of two stretch factors.",
-)
-UNCORRELATED_IS_INDEPENDENT = Misconception(
-    "uncorrelated-is-independent",
-    "Uncorrelated is taken to mean independent",
-    "A covariance sees only linear relations. Think of points on a circle.",
-    "Whiten a ring: the covariance is the identity, yet each coordinate constrains the other.",
-)
-TRUNCATED_MAHALANOBIS = Misconception(
-    "truncated-mahalanobis",
-    "Whitened distance is taken for Mahalanobis distance after components are dropped",
-    "Think of two points that differ only along a component that was dropped.",
-    "The two distances agree only at k = d.",
-)
 
 
 def whiten(X: np.ndarray, k: int) -> np.ndarray:
@@ -170,9 +127,9 @@ solution = Solution(
             shapes.KINDS | {"ordinary data": _cloud},
             quota=2,
             mistakes={
-                DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance],
-                NOT_RESCALED: _scores,
-                INVERTED: [_times_deviation, _times_unbiased_deviation],
+                common.DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance],
+                common.NOT_RESCALED: _scores,
+                common.INVERTED: [_times_deviation, _times_unbiased_deviation],
                 common.NO_DIVISOR: _over_sigma,
                 common.SIGMA_FOR_LAMBDA: _over_root_sigma,
                 common.NOT_CENTRED: [_uncentred_fit, _uncentred_rows],
@@ -180,7 +137,7 @@ solution = Solution(
                 common.UNSORTED: _unsorted,
                 common.VECTORS_BY_ROW: [_by_columns_of_vt, _by_rows_of_eigh],
                 common.K_IGNORED: [_every_column, _untruncated],
-                PER_FEATURE: _per_feature,
+                common.PER_FEATURE: _per_feature,
                 common.STANDARDISED: _standardised_first,
             },
         ),
@@ -189,9 +146,9 @@ solution = Solution(
         "noise_gain": Key(
             lambda g: np.sqrt(_ratio(g)),
             mistakes={
-                DIVIDES_BY_VARIANCE: _ratio,
-                INVERTED: lambda g: 1 / np.sqrt(_ratio(g)),
-                ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.eigenvalues.min()),
+                common.DIVIDES_BY_VARIANCE: _ratio,
+                common.INVERTED: lambda g: 1 / np.sqrt(_ratio(g)),
+                common.ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.eigenvalues.min()),
                 common.UNSORTED: lambda g: np.sqrt(g.eigenvalues[0] / g.eigenvalues[-1]),
             },
         ),
@@ -210,9 +167,9 @@ solution = Solution(
                 "weak-noise": True,
             },
             mistakes={
-                "independence": UNCORRELATED_IS_INDEPENDENT,
-                "some-kept": TRUNCATED_MAHALANOBIS,
-                "per-feature": PER_FEATURE,
+                "independence": common.UNCORRELATED_IS_INDEPENDENT,
+                "some-kept": common.TRUNCATED_MAHALANOBIS,
+                "per-feature": common.PER_FEATURE,
             },
             why={
                 "rotation": "$R^\\top I R = I$.",

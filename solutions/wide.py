@@ -24,24 +24,6 @@ GRAM_VECTORS = Misconception(
     "Count the entries of such a vector. How many does a direction among the features need?",
     "Eigenvectors of XXᵀ are scaled scores; Xᵀ maps them to directions.",
 )
-GRAM_NOT_NORMALISED = Misconception(
-    "components-not-normalised",
-    "The components point the right way but are not unit vectors",
-    "Your directions are right. Check their lengths, above all after mapping back from an n×n matrix.",
-    "Xᵀu has length σ, so the Gram-matrix route needs a final normalisation.",
-)
-WRONG_DIVISOR = Misconception(
-    "divides-by-features",
-    "Sums of squares are divided by the number of features",
-    "A variance averages over the samples. Check which entry of `X.shape` counts them.",
-    "With one sample per row, n is `X.shape[0]`.",
-)
-OTHER_DIVISOR = Misconception(
-    "other-divisor",
-    "The divisors n and n − 1 are confused",
-    "Two divisors are in common use for a variance. Check which one this question names.",
-    "The choice of n or n − 1 rescales every eigenvalue, and changes no direction or share.",
-)
 
 
 def directions_from_gram(X: np.ndarray, U: np.ndarray) -> np.ndarray:
@@ -91,8 +73,8 @@ solution = Solution(
                 common.NO_DIVISOR: lambda g: g.top * g.n,
                 common.NOT_CENTRED: lambda g: np.linalg.norm(g.X, 2) ** 2 / g.n,
                 common.SIGMA_FOR_LAMBDA: [lambda g: np.sqrt(g.top * g.n), lambda g: np.sqrt(g.top / g.n)],
-                WRONG_DIVISOR: lambda g: g.top * g.n / g.d,
-                OTHER_DIVISOR: lambda g: g.top * g.n / (g.n - 1),
+                common.WRONG_DIVISOR: lambda g: g.top * g.n / g.d,
+                common.OTHER_DIVISOR: lambda g: g.top * g.n / (g.n - 1),
             },
         ),
         "directions_from_gram": Model(
@@ -103,7 +85,7 @@ solution = Solution(
                 "k = n − 1": _every_direction,
             },
             quota=2,
-            mistakes={GRAM_NOT_NORMALISED: _not_normalised, ROWS_NORMALISED: _rows_normalised},
+            mistakes={common.GRAM_NOT_NORMALISED: _not_normalised, ROWS_NORMALISED: _rows_normalised},
         ),
         "wide_claims": Truths(
             {

@@ -207,4 +207,4 @@ class Subspace(Value):
         return super().judge(value, key, given)
 
     def rounded(self, key: Array) -> Any:
-        return to_figures(key, 3).tolist()
+        return to_figures(key.T, 3).tolist()

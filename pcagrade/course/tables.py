@@ -14,6 +14,7 @@ from pcagrade.grading.decoding import decode
 from pcagrade.ids import match_key
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SEPARATORS = ",;\t|"
 _SNIFFED_CHARACTERS = 8000
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
@@ -83,7 +84,7 @@ def read_table(
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-    saved = None if data.startswith(_WORKBOOK_STARTS) else _as_saved(path, data)
+    saved = None if data.startswith(_WORKBOOK_STARTS) else _as_saved(path, data, is_header)
     sheets = [_text_rows(path, saved)] if saved else _workbook_sheets(path, data)
     tables = []
     for rows in sheets:
@@ -96,7 +97,7 @@ def read_table(
     return tables[0]
 
 
-def _as_saved(path: Path, data: bytes) -> Saved:
+def _as_saved(path: Path, data: bytes, is_header: Callable[[list[str]], bool]) -> Saved:
     import clevercsv
 
     match = decode(data)
@@ -104,11 +105,13 @@ def _as_saved(path: Path, data: bytes) -> Saved:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: this is not plain text. Save it as CSV UTF-8 or xlsx.")
-    dialect = clevercsv.Sniffer().sniff(text[:_SNIFFED_CHARACTERS], delimiters=[",", ";", "\t", "|"])
+    lines = tuple(io.StringIO(text, newline=""))
+    # Only the header is sniffed: the cells below it may hold code or tables, full of other separators.
+    header = next((line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line))), "")
+    dialect = clevercsv.Sniffer().sniff(header[:_SNIFFED_CHARACTERS], delimiters=list(_SEPARATORS))
     encoding, mark = match.encoding, "\ufeff" * match.bom
     if encoding in ("utf_16", "utf_32"):
         encoding += "_le" if data.startswith(codecs.BOM_LE) else "_be"
-    lines = tuple(io.StringIO(text, newline=""))
     return Saved(lines, (dialect and dialect.delimiter) or ",", encoding, mark.encode(encoding))
 
 

@@ -20,7 +20,7 @@ from pcagrade.authoring import (
     draw_statements,
     series,
 )
-from pcagrade.exercises.common import LIBRARY_PCA
+from pcagrade.exercises.libraries import LIBRARY_PCA
 from pcagrade.maths import classify, pca, sampling
 from pcagrade.maths.arrays import Array, to_binary_places
 from pcagrade.maths.compare import direction_gap

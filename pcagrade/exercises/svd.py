@@ -16,7 +16,7 @@ from pcagrade.authoring import (
     as_items,
     as_number,
 )
-from pcagrade.exercises.common import LIBRARY_PCA
+from pcagrade.exercises.libraries import LIBRARY_PCA
 from pcagrade.maths import pca
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap, subspace_gap, tied_groups

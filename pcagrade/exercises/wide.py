@@ -15,7 +15,7 @@ from pcagrade.authoring import (
     as_array,
     draw_statements,
 )
-from pcagrade.exercises.common import LIBRARY_PCA
+from pcagrade.exercises.libraries import LIBRARY_PCA
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap

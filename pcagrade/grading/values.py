@@ -47,10 +47,15 @@ def _followed_from(paper: Paper, variant: Variant, part: Value, read: Mapping[st
         return None
     names = list(inspect.signature(answer.follow).parameters)[1:]
     parts = {other.id: other for other in variant.exercise.parts if isinstance(other, Value)}
-    if not all(name in read and _plausible(parts[name], read[name], paper.keys[name]) for name in names):
-        return None
-    carried = answer.follow(solution.with_working(variant.given), *(read[name] for name in names))
-    return " and ".join(names) if carried is not None and part.matches(read[part.id], carried) else None
+    # A blank earlier answer counts as the right one, so that it cannot cost anything here.
+    answered = [name for name in names if name in read]
+    for name in answered:
+        earlier, key = parts[name], paper.keys[name]
+        if not (_plausible(earlier, read[name], key) or _followed_from(paper, variant, earlier, read)):
+            return None
+    given = solution.with_working(variant.given)
+    carried = answer.follow(given, *(read.get(name, paper.keys[name].value) for name in names))
+    return " and ".join(answered) if carried is not None and part.matches(read[part.id], carried) else None
 
 
 def _plausible(part: Value, value: Any, key: AnswerKey) -> bool:

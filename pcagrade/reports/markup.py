@@ -10,6 +10,9 @@ from markupsafe import Markup, escape
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+# A minus after a bracket, a comma or an equals sign, which browsers would space as a subtraction.
+_SIGN = re.compile(r"((?:&#x000(?:28|2C|3D|5B);|\[)</mo>)<mo>(?=&#x02212;)")
+
 STATUS_WORDS = {
     "correct": "Right",
     "partial": "Partly right",
@@ -29,9 +32,10 @@ def mathml(latex: str, block: bool = False) -> Markup:
     from latex2mathml.converter import convert
 
     try:
-        return Markup(convert(latex, display="block" if block else "inline"))
+        markup = convert(latex, display="block" if block else "inline")
     except Exception:  # The converter has no common base for its errors.
         return Markup("<code>%s</code>") % latex
+    return Markup(_SIGN.sub(r'\1<mo form="prefix">', markup))
 
 
 @cache

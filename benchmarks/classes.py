@@ -1,0 +1,77 @@
+"""Fresh simulated classes: a new secret, and a different submission from every student."""
+
+import pickle
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from numpy.random import RandomState
+
+from benchmarks.timing import Cost, timed
+from pcagrade.course.folder import Course, create_course
+from pcagrade.course.handouts import personal_cells
+from pcagrade.course.notebooks import as_notebook
+from pcagrade.course.release import Release, open_release
+from pcagrade.course.simulate import simulated_answers
+from pcagrade.course.solve import Answers, filled_in
+from pcagrade.files import write_whole
+from pcagrade.plain import Rng
+
+ERROR_RATE = 0.15
+_LIGHT = 'title = "Light"\n[[exercises]]\nname = "spectrum"\n[[exercises]]\nname = "svd"\n'
+
+
+@dataclass
+class Class:
+    root: Path
+    size: int
+    light: bool = False
+
+    def release(self) -> Cost:
+        create_course(self.root)
+        if self.light:
+            write_whole(self.root / "assignments/pca.toml", _LIGHT)
+        write_whole(self.root / "roster.csv", "id\n" + "".join(f"s{n:04}\n" for n in range(self.size)))
+        return self.run("release", "pca", "--roster", "roster.csv")
+
+    def run(self, *arguments: object, repeat: int = 1, stdin: str = "") -> Cost:
+        return timed("pcagrade", *arguments, cwd=self.root, repeat=repeat, stdin=stdin)
+
+    @cached_property
+    def released(self) -> Release:
+        return open_release(Course(self.root), "pca")
+
+    def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Answers:
+        paper = self.released.rubric.paper(self.released.entries[student])
+        answers = simulated_answers(paper, RandomState(int(student[1:])), error_rate)
+        return {cell: code for cell, code in answers.items() if plots or cell[0] != "then"}
+
+    def notebook(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> str:
+        cells = personal_cells(self.released, None, self.released.entries[student])
+        return as_notebook(filled_in(cells, self.answers(student, error_rate, plots)))
+
+    def hand_in(self, plots: bool = True) -> None:
+        for student in self.released.entries:
+            write_whole(
+                self.root / "submitted" / student / "pca/pca.ipynb", self.notebook(student, plots=plots)
+            )
+
+    def floor(self) -> Cost:
+        """The same code and the same calls, with no grader."""
+        rubric = self.released.rubric
+        calls = [
+            (
+                part.partition("-")[0],
+                [("rng", arg.seed) if isinstance(arg, Rng) else arg for arg in case.args],
+            )
+            for part, bench in rubric.benches.items()
+            for case in bench.cases
+        ]
+        variants = rubric.paper(next(iter(self.released.entries.values()))).variants
+        given = {name: _plain(variant.given) for name, variant in variants.items()}
+        write_whole(self.root / "floor.pickle", pickle.dumps((calls, given)))
+        return timed("python", Path(__file__).with_name("floor.py"), cwd=self.root, OPENBLAS_NUM_THREADS="1")
+
+
+def _plain(value: object) -> object:
+    return {name: _plain(item) for name, item in value.items()} if isinstance(value, dict) else value

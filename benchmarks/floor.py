@@ -1,0 +1,66 @@
+"""The least that grading could cost: each submission's code and calls in a bare fork, with nothing judged.
+
+Every student is served the same given values, which are made beforehand.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import pickle
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+
+class Values(dict[str, Any]):
+    def __getattr__(self, name: str) -> Any:
+        return self[name]
+
+
+def as_values(value: Any) -> Any:
+    return (
+        Values({name: as_values(item) for name, item in value.items()}) if isinstance(value, dict) else value
+    )
+
+
+def run(notebook: Path, calls: list[tuple[str, list[Any]]]) -> None:
+    names: dict[str, Any] = {}
+    for cell in json.loads(notebook.read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            with contextlib.suppress(Exception):
+                exec(cell["source"], names)
+    for name, arguments in calls:
+        with contextlib.suppress(Exception):
+            names[name](*(np.random.default_rng(a[1]) if isinstance(a, tuple) else a for a in arguments))
+
+
+def main() -> None:
+    calls, given = pickle.loads(Path("floor.pickle").read_bytes())
+    work = SimpleNamespace(given=as_values(given), check=lambda name: None)
+    sys.modules["pcagrade"] = SimpleNamespace(start=lambda *args, **keywords: work)  # type: ignore[assignment]
+    notebooks = sorted(Path("submitted").glob("*/pca/pca.ipynb"))
+    if "matplotlib" in notebooks[0].read_text("utf-8"):
+        import matplotlib.pyplot as plt
+
+        plt.switch_backend("agg")
+        plt.plot([0, 1])
+        plt.close()
+    np.linalg.svd(np.random.default_rng(0).normal(size=(3, 3)))
+    gc.freeze()
+    cores = len(os.sched_getaffinity(0))
+    for number, notebook in enumerate(notebooks):
+        if number >= cores:
+            os.wait()
+        if os.fork() == 0:
+            run(notebook, calls)
+            os._exit(0)
+    for _ in notebooks[:cores]:
+        os.wait()
+
+
+if __name__ == "__main__":
+    main()
