@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader import preprocessors as stock
+from nbgrader.api import BaseCell, Grade, Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.plugins import CsvExportPlugin
+from nbgrader.utils import determine_grade, is_grade
 from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
@@ -70,22 +72,33 @@ def configure(config: Any, private: str | os.PathLike[str], confined: bool = Tru
         raise InputError(
             "nbgrader_config.py: autograde_preprocessors has no Execute for pcagrade to stand in for."
         )
-    # The rebuild does the work of these, and they would fail on a duplicated or stripped cell.
-    needless = (stock.ClearOutput, stock.DeduplicateIds, stock.OverwriteKernelspec, stock.OverwriteCells)
-    config.Autograde.sanitize_preprocessors = [
-        _for_ours(stock.NbGraderPreprocessor, ours, _rebuild),
-        *(_for_ours(step, ours, None) if step in needless else step for step in sanitize),
-    ]
-    config.Autograde.autograde_preprocessors = [
-        _for_ours(step, ours, _grade) if issubclass(step, stock.Execute) else step for step in grading
-    ]
+    config.Autograde.sanitize_preprocessors = [_for_ours(stock.NbGraderPreprocessor, ours, _rebuild)]
+    config.Autograde.sanitize_preprocessors += _adapted(sanitize, ours)
+    config.Autograde.autograde_preprocessors = _adapted(grading, ours)
+    generating = _configured(config, GenerateAssignment, "preprocessors")
     # Our starters hold no solution to clear, and `return ...` has to survive.
     config.GenerateAssignment.preprocessors = [
-        _for_ours(step, ours, None) if issubclass(step, stock.ClearSolutions) else step
-        for step in _configured(config, GenerateAssignment, "preprocessors")
+        _for_ours(step, ours, None) if issubclass(step, stock.ClearSolutions) else step for step in generating
     ]
     if "plugin_class" not in config.ExportApp:
         config.ExportApp.plugin_class = type("CsvExportPlugin", (_ExportWithoutFalseZeros,), {"ours": ours})
+
+
+def _adapted(steps: Sequence[Any], ours: _Ours) -> list[type]:
+    # The rebuild does the work of these, and some would fail on a duplicated or stripped cell.
+    actions: dict[type, Any] = dict.fromkeys(
+        (
+            stock.ClearOutput,
+            stock.DeduplicateIds,
+            stock.OverwriteKernelspec,
+            stock.OverwriteCells,
+            stock.CheckCellMetadata,
+        )
+    )
+    actions |= {stock.SaveAutoGrades: _save} | {
+        step: _grade for step in steps if issubclass(step, stock.Execute)
+    }
+    return [_for_ours(step, ours, actions[step]) if step in actions else step for step in steps]
 
 
 def _configured(config: Any, converter: Any, trait: str) -> Sequence[Any]:
@@ -131,6 +144,27 @@ def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: R
     for module in result.missing_modules:
         step.log.warning("%s imports %s, which is not installed here.", student, module)
     return marked(notebook, release, result)
+
+
+def _save(step: Any, ours: _Ours, release: Release, notebook: Any, resources: Resources) -> Any:
+    """As nbgrader's SaveAutoGrades, but in one transaction: its one for each cell costs more than grading."""
+    names = resources["nbgrader"]
+    cells = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells if is_grade(cell)}
+    with Gradebook(names["db_url"]) as gradebook:
+        work = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
+        rows = gradebook.db.query(Grade, BaseCell.name).join(BaseCell, Grade.cell_id == BaseCell.id)
+        grades = {name: grade for grade, name in rows.filter(Grade.notebook_id == work.id)}
+        points = {cell.name: cell.max_score for cell in work.notebook.grade_cells}
+        if points != {name: cell.metadata.nbgrader.points for name, cell in cells.items()}:
+            raise InputError(
+                "The parts or points have changed. Run `nbgrader generate_assignment "
+                f"{names['assignment']} --force`."
+            )
+        for name, grade in grades.items():
+            grade.auto_score = determine_grade(cells[name], step.log)[0]
+            grade.needs_manual_grade = grade.manual_score is not None or grade.auto_score is None
+        gradebook.db.commit()
+    return notebook
 
 
 class _ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]

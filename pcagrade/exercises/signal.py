@@ -1,5 +1,7 @@
 """When PCA helps a classifier, and when it throws the label away."""
 
+from functools import cache
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -81,20 +83,31 @@ def _held_out_accuracies(trial: Trial) -> tuple[float, float]:
         raise WrongForm("Every label has to be 0 or 1.")
     if not 0.25 <= y.mean() <= 0.75:
         raise Flaw("Each class has to hold at least a quarter of the rows.")
-    train, test = np.array_split(RandomState(0).permutation(n), 2)
-    if len(set(y[train])) < 2 or len(set(y[test])) < 2:
+    train, test = _halves(n)
+    y_train, y_test = y[train], y[test]
+    if y_train.min() == y_train.max() or y_test.min() == y_test.max():
         raise Flaw("The rows are ordered so that one half holds a single class.")
-    fitted = pca.fit(X[train])
-    if not fitted.variances[0] > 0:
+    X_train = X[train]
+    # The scatter is accurate enough for an accuracy, and at these sizes several times quicker than the SVD.
+    spreads, components = (found[..., ::-1] for found in np.linalg.eigh(classify.scatter(X_train)))
+    if not spreads[0] > 0:
         raise Flaw("All the rows of `X` are the same.")
-    scores = fitted.scores(X) / np.sqrt(fitted.variances[0])
+    spreads = np.maximum(spreads, 1e-15 * spreads[0])
+    # Along the components the total scatter is diagonal, and it gives Fisher's direction as well.
+    weights = classify.class_gap(X_train, y_train) @ components / spreads
 
     def accuracy(k: int) -> float:
-        along = scores[:, :k] @ classify.fisher_direction(scores[train, :k], y[train])
-        predicted = classify.predict_nearest_mean(along[train], y[train], along[test])
-        return classify.balanced_accuracy(predicted, y[test])
+        along = X @ (components[:, :k] @ weights[:k])
+        return classify.balanced_accuracy(
+            classify.predict_nearest_mean(along[train], y_train, along[test]), y_test
+        )
 
-    return accuracy(d), accuracy(1 if kind == "high" else pca.choose_k(fitted.variances, KEPT_VARIANCE))
+    return accuracy(d), accuracy(1 if kind == "high" else pca.choose_k(spreads, KEPT_VARIANCE))
+
+
+@cache
+def _halves(n: int) -> list[Array]:
+    return np.array_split(RandomState(0).permutation(n), 2)
 
 
 def judge_dataset(trial: Trial) -> None:

@@ -69,7 +69,7 @@ def accuracy_curve(
 
 def class_gap(X: Array, y: Array) -> Array:
     """The mean of class 1 less the mean of class 0."""
-    return np.asarray(X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0))
+    return np.asarray((y / y.sum() - (1 - y) / (1 - y).sum()) @ X)
 
 
 def scatter(X: Array) -> Array:
