@@ -2,10 +2,23 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Model, Record, Solution, Truths
+from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
 from pcagrade.exercises import common, shapes
 from pcagrade.maths import pca, sampling
 from pcagrade.proofs.theorems import own_whitening
+
+ONE_SCALE = Misconception(
+    "one-scale-for-all",
+    "One factor rescales every column",
+    "The components have different variances, so each needs a factor of its own. Check your `axis`.",
+    "`std()` with no axis pools every entry.",
+)
+MAP_FOR_SCORES = Misconception(
+    "map-for-scores",
+    "The whitening matrix is returned instead of the whitened data",
+    "The result should have a row for each sample.",
+    "Tell a linear map from its output.",
+)
 
 
 def whiten(X: np.ndarray, k: int) -> np.ndarray:
@@ -81,6 +94,41 @@ def _by_rows_of_eigh(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray((X - X.mean(axis=0)) @ vectors[-k:].T / np.sqrt(values[-k:]))
 
 
+def _values_not_reversed(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
+    return np.asarray((X - X.mean(axis=0)) @ vectors[:, ::-1][:, :k] / np.sqrt(values[:k]))
+
+
+def _vectors_not_reversed(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
+    return np.asarray((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[::-1][:k]))
+
+
+def _top_values_ascending(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) / _scores(X, k).std(axis=0)[::-1])
+
+
+def _over_root_sigma_by_n(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_over_root_sigma(X, k) * np.sqrt(len(X)))
+
+
+def _over_root_deviation(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) / np.sqrt(_scores(X, k).std(axis=0)))
+
+
+def _over_squared_sigma(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_over_variance(X, k) / len(X))
+
+
+def _over_pooled_deviation(X: np.ndarray, k: int) -> np.ndarray:
+    return np.asarray(_scores(X, k) / _scores(X, k).std())
+
+
+def _whitening_matrix(X: np.ndarray, k: int) -> np.ndarray:
+    values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
+    return np.asarray(vectors[:, -k:] / np.sqrt(values[-k:]))
+
+
 def _per_feature(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(((X - X.mean(axis=0)) / X.std(axis=0))[:, :k])
 
@@ -127,11 +175,14 @@ solution = Solution(
             shapes.KINDS | {"ordinary data": _cloud},
             quota=2,
             mistakes={
-                common.DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance],
+                common.DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance, _over_squared_sigma],
+                common.MISMATCHED_ORDER: [_values_not_reversed, _vectors_not_reversed, _top_values_ascending],
+                ONE_SCALE: _over_pooled_deviation,
+                MAP_FOR_SCORES: _whitening_matrix,
                 common.NOT_RESCALED: _scores,
                 common.INVERTED: [_times_deviation, _times_unbiased_deviation],
                 common.NO_DIVISOR: _over_sigma,
-                common.SIGMA_FOR_LAMBDA: _over_root_sigma,
+                common.SIGMA_FOR_LAMBDA: [_over_root_sigma, _over_root_sigma_by_n, _over_root_deviation],
                 common.NOT_CENTRED: [_uncentred_fit, _uncentred_rows],
                 common.SMALLEST_FIRST: _weakest,
                 common.UNSORTED: _unsorted,

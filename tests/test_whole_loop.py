@@ -80,14 +80,13 @@ def test_the_first_cell_installs_an_edition_without_solutions_or_the_graders_lib
 def test_the_student_edition_practises_what_was_released_and_nothing_else(student, tmp_path):
     programs, folder = student
     assert "practice.kit is not in" in run(programs / "pcagrade", "practice", cwd=folder, expect=2).stderr
-    released(new_course(tmp_path, ["spectrum"], 'practice = ["whitening"]'), ["ada"])
+    released(new_course(tmp_path, ["spectrum"], 'practice = ["svd"]'), ["ada"])
     folder = tmp_path / "handouts/pca"
     assert (
-        "Choose from: whitening."
-        in run(programs / "pcagrade", "practice", "spectrum", cwd=folder, expect=2).stderr
+        "Choose from: svd." in run(programs / "pcagrade", "practice", "spectrum", cwd=folder, expect=2).stderr
     )
-    output = run(programs / "pcagrade", "practice", "whitening", cwd=folder, input="s\n\n\n\n\nn\n").stdout
-    assert output.count("Solution.") == 5
+    output = run(programs / "pcagrade", "practice", "svd", cwd=folder, input="s\n" * 4 + "n\n").stdout
+    assert output.count("Solution.") == 4
 
 
 def test_the_self_checks_agree_with_the_grade_on_what_they_cover(student, course):

@@ -4,7 +4,7 @@ from pcagrade.authoring.exercise import Exercise
 from pcagrade.authoring.forms import as_array, as_items, as_number
 from pcagrade.authoring.parts import Function, Proof, Text, Trial
 from pcagrade.authoring.plots import Plot, scree_plot, series
-from pcagrade.authoring.solution import Draw, Key, Model, Solution, Truths
+from pcagrade.authoring.solution import Cases, Draw, Key, Mistakes, Model, Solution, Truths
 from pcagrade.authoring.statements import Statements, draw_statements
 from pcagrade.authoring.values import Boolean, Choice, Integer, Number, Subspace, Vector
 from pcagrade.authoring.verdicts import Flaw, Misconception, WrongForm
@@ -12,6 +12,7 @@ from pcagrade.plain import Record, Rng
 
 __all__ = [
     "Boolean",
+    "Cases",
     "Choice",
     "Draw",
     "Exercise",
@@ -20,6 +21,7 @@ __all__ = [
     "Integer",
     "Key",
     "Misconception",
+    "Mistakes",
     "Model",
     "Number",
     "Plot",

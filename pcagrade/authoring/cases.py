@@ -131,4 +131,4 @@ def _mistaken_behaviour(part: Function, wrong: Formula, case: Case, expected: An
     except Exception:  # A wrong implementation may well fail on some kinds of case.
         return None
     behaviour = behaviour_of(part, Trial(case.args, expected, got), part.each_convention()[0])
-    return to_figures(behaviour, 5) if isinstance(behaviour, np.ndarray) else behaviour
+    return to_figures(behaviour, 4) if isinstance(behaviour, np.ndarray) else behaviour

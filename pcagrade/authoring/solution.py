@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from hypothesis.strategies import DataObject, SearchStrategy
 
 Formula = Callable[..., Any]
+Mistakes = Mapping[Misconception, Formula | Sequence[Formula]]
+Cases = Mapping[str, Callable[["Draw"], tuple[Any, ...]]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class _WithMistakes:
     """`mistakes` maps each misconception to the wrong formula or function, or to a list of them."""
 
     _: KW_ONLY
-    mistakes: Mapping[Misconception, Formula | Sequence[Formula]] = field(default_factory=dict)
+    mistakes: Mistakes = field(default_factory=dict)
 
     def each_mistake(self) -> Iterator[tuple[Misconception, Formula]]:
         for misconception, ways in self.mistakes.items():
@@ -92,7 +94,7 @@ class Model(_WithMistakes):
     """
 
     function: Formula
-    cases: Mapping[str, Callable[[Draw], tuple[Any, ...]]]
+    cases: Cases
     _: KW_ONLY
     quota: int = 3
     then: str = ""

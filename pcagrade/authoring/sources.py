@@ -34,6 +34,10 @@ def function_source(name: str, function: Formula, answers: tuple[str, ...]) -> s
     return re.sub(rf"\b{function.__name__}\b(?=\()", name, source)
 
 
+def _package(function: FunctionType) -> object:
+    return function.__globals__["__package__"]
+
+
 def _bare_signature(function: FunctionType) -> inspect.Signature:
     parameters = inspect.signature(function).parameters.values()
     return inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters])
@@ -51,7 +55,7 @@ def _gather(function: FunctionType, pieces: dict[str, str]) -> None:
             continue
         value = function.__globals__[name]
         home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
-        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
+        if isinstance(value, FunctionType) and _package(value) == _package(function):
             _gather(value, pieces)
         elif isinstance(value, int | float | str | tuple):
             pieces[name] = f"{name} = {value!r}"

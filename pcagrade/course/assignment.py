@@ -66,13 +66,10 @@ class Assignment:
     @cached_property
     def content_digest(self) -> str:
         """Changes with whatever of the course's could change a variant, a key or a verdict."""
-        code = [
-            self.library.own.get(path(name))
-            for name in self.exercises
-            for path in (public_path, private_path)
-        ]
+        paths = [path(name) for name in self.exercises for path in (public_path, private_path)]
+        code = [self.library.with_imports(path) for path in sorted(paths) if path in self.library.own]
         chosen = sorted((e.name, sorted(e.settings.items()), sorted(e.omit)) for e in self.settings.exercises)
-        return digest_of(sorted(filter(None, code)), chosen, self.settings.divisor)
+        return digest_of(code, chosen, self.settings.divisor)
 
     @cached_property
     def wording_digest(self) -> str:

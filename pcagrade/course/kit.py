@@ -33,7 +33,8 @@ def _hashed(assignment: str, student: str) -> str:
 
 def _public_files(library: Library, names: Iterable[str]) -> dict[str, str]:
     names = list(names)
-    own = {path: library.own[path] for path in map(public_path, names) if path in library.own}
+    halves = (path for path in map(public_path, names) if path in library.own)
+    own = {file: text for path in halves for file, text in library.with_imports(path).items()}
     partials = [path for path in library.own if path.startswith("assignments/prompts/_")]
     return own | library.texts([*map(prompt_path, [*names, *SHARED_PROMPTS]), *partials])
 
@@ -79,7 +80,9 @@ def kit_for(shared: bytes, release: Release, entries: Iterable[Entry]) -> bytes:
 def practice_kit(library: Library, names: Iterable[str]) -> bytes:
     """Both halves of the exercises that are released for practice."""
     names = list(names)
-    private = library.texts(path(name) for name in names for path in (private_path, worked_path))
+    private = library.texts(map(worked_path, names))
+    for name in names:
+        private |= library.with_imports(private_path(name))
     return zipped(
         {_PRACTICE: json.dumps({"format": FORMAT, "files": _public_files(library, names) | private})}
     )

@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
@@ -85,6 +86,19 @@ class Library:
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: text for path in paths if (text := self.text(path)) is not None}
 
+    def with_imports(self, path: str) -> dict[str, str]:
+        """A module's text, after that of each file beside it that it takes from with `from .NAME import`."""
+        found: dict[str, str] = {}
+
+        def visit(path: str, importers: tuple[str, ...]) -> None:
+            if path not in found and path not in importers and (text := self.text(path)) is not None:
+                for name in re.findall(r"^from \.(\w+) import", text, re.MULTILINE):
+                    visit(f"{path.rpartition('/')[0]}/{name}.py", (*importers, path))
+                found[path] = text
+
+        visit(path, ())
+        return found
+
     def exercise(self, name: str) -> Exercise:
         return replace(self._half(public_path(name), "exercise", Exercise), name=name)
 
@@ -99,7 +113,7 @@ class Library:
 
     def _half(self, path: str, attribute: str, kind: type[Half]) -> Half:
         if path in self.own:
-            module = _load(path, self.own[path])
+            module = _load(tuple(self.with_imports(path).items()))
         elif self.text(path) is not None:
             module = importlib.import_module("pcagrade." + path.removesuffix(".py").replace("/", "."))
         else:
@@ -111,14 +125,23 @@ class Library:
 
 
 @cache
-def _load(path: str, source: str) -> ModuleType:
-    module = ModuleType(f"course_{digest_of(path, source)}")
-    # The source is registered under its own name, so that model functions can be printed from it.
-    module.__file__ = filename = f"<{module.__name__}>/{path}"
-    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    sys.modules[module.__name__] = module
-    with author_errors():
-        exec(compile(source, filename, "exec"), vars(module))
+def _load(files: tuple[tuple[str, str], ...]) -> ModuleType:
+    """Runs the files in order as one package, and returns the last."""
+    package = f"course_{digest_of(files)}"
+    sys.modules[package] = ModuleType(package)
+    for file, source in files:
+        module = ModuleType(f"{package}.{Path(file).stem}")
+        module.__package__, module.__file__ = package, f"<{package}>/{file}"
+        # Registered so that model functions can be printed from their source.
+        linecache.cache[module.__file__] = (
+            len(source),
+            None,
+            source.splitlines(keepends=True),
+            module.__file__,
+        )
+        sys.modules[module.__name__] = module
+        with author_errors():
+            exec(compile(source, module.__file__, "exec"), vars(module))
     return module
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pcagrade.course.assignment import Assignment, single_exercise
 from pcagrade.course.folder import Course
 from pcagrade.course.kit import practice_kit
-from pcagrade.course.library import Library
+from pcagrade.course.library import Library, private_path
 from pcagrade.course.notebooks import Cell, as_notebook, install_cell
 from pcagrade.course.wheel import STUDENT_WHEEL
 from pcagrade.errors import InputError
@@ -36,6 +36,7 @@ def refuse_giveaways(course: Course, assignment: Assignment) -> None:
         # An earlier release's practice matters only to the assignment that is being released now.
         for other in graded if name not in handed_out else [assignment]:
             shared = sorted(practised.answers.keys() & other.parts.keys())
+            shared += sorted(_private_files(practised) & _private_files(other))
             if shared and not other.settings.show_solutions:
                 when = "was released" if name in handed_out else "cannot be released"
                 raise InputError(
@@ -44,6 +45,12 @@ def refuse_giveaways(course: Course, assignment: Assignment) -> None:
                     f"away {shared[0]!r}, which {other.name} grades. Use other exercises, or set "
                     f"show_solutions = true in {other.name} once it is over."
                 )
+
+
+def _private_files(assignment: Assignment) -> set[str]:
+    return {
+        file for name in assignment.exercises for file in assignment.library.with_imports(private_path(name))
+    }
 
 
 def files(library: Library, names: Sequence[str], url: str | None) -> dict[str, str | bytes]:

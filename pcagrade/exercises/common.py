@@ -256,8 +256,8 @@ WRONG_DIVISOR = Misconception(
 )
 DIVISOR_SQUARED = Misconception(
     "divisor-inside-square",
-    "The divisor is squared along with the singular value",
-    "Check the brackets where you turn singular values into variances.",
+    "The divisor is applied twice",
+    "Check your brackets, and whether something that you use is divided already.",
     "λ = σ²/n, not (σ/n)².",
 )
 SQUARED_CONDITION = Misconception(
@@ -301,4 +301,10 @@ ABSOLUTE_GAIN = Misconception(
     "The stretch of the weakest direction is not compared with the strongest",
     "Whitening rescales the strongest direction too, and the question asks for a comparison.",
     "Relative gain is a ratio of two stretch factors.",
+)
+MISMATCHED_ORDER = Misconception(
+    "vectors-not-reordered",
+    "Eigenvalues and eigenvectors are in different orders",
+    "Whatever you do to the order of one, do to the other.",
+    "Apply one `argsort` to the eigenvalues and to the columns of the eigenvector matrix.",
 )
