@@ -1,7 +1,6 @@
 """Inside nbgrader: our assignments are graded by our sandbox, and every other one as before."""
 
 import atexit
-import csv
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,19 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader import preprocessors as stock
-from nbgrader.api import BaseCell, Grade, Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment
-from nbgrader.plugins import CsvExportPlugin
-from nbgrader.utils import determine_grade, is_grade
 from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
 from pcagrade.adapters.nbgrader_cells import marked, rebuilt
+from pcagrade.adapters.nbgrader_gradebook import ExportWithoutFalseZeros, save_grades
 from pcagrade.course.folder import Course
 from pcagrade.course.release import Release, open_release
 from pcagrade.course.single import grade_with
 from pcagrade.errors import GraderError, InputError
-from pcagrade.files import write_whole
 from pcagrade.sandbox import Worker
 
 Resources = dict[str, Any]
@@ -81,7 +77,9 @@ def configure(config: Any, private: str | os.PathLike[str], confined: bool = Tru
         _for_ours(step, ours, None) if issubclass(step, stock.ClearSolutions) else step for step in generating
     ]
     if "plugin_class" not in config.ExportApp:
-        config.ExportApp.plugin_class = type("CsvExportPlugin", (_ExportWithoutFalseZeros,), {"ours": ours})
+        config.ExportApp.plugin_class = type(
+            "CsvExportPlugin", (ExportWithoutFalseZeros,), {"is_ours": ours.has}
+        )
 
 
 def _adapted(steps: Sequence[Any], ours: _Ours) -> list[type]:
@@ -95,9 +93,8 @@ def _adapted(steps: Sequence[Any], ours: _Ours) -> list[type]:
             stock.CheckCellMetadata,
         )
     )
-    actions |= {stock.SaveAutoGrades: _save} | {
-        step: _grade for step in steps if issubclass(step, stock.Execute)
-    }
+    actions[stock.SaveAutoGrades] = _save
+    actions |= {step: _grade for step in steps if issubclass(step, stock.Execute)}
     return [_for_ours(step, ours, actions[step]) if step in actions else step for step in steps]
 
 
@@ -147,53 +144,5 @@ def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: R
 
 
 def _save(step: Any, ours: _Ours, release: Release, notebook: Any, resources: Resources) -> Any:
-    """As nbgrader's SaveAutoGrades, but in one transaction: its one for each cell costs more than grading."""
-    names = resources["nbgrader"]
-    cells = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells if is_grade(cell)}
-    with Gradebook(names["db_url"]) as gradebook:
-        work = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
-        rows = gradebook.db.query(Grade, BaseCell.name).join(BaseCell, Grade.cell_id == BaseCell.id)
-        grades = {name: grade for grade, name in rows.filter(Grade.notebook_id == work.id)}
-        points = {cell.name: cell.max_score for cell in work.notebook.grade_cells}
-        if points != {name: cell.metadata.nbgrader.points for name, cell in cells.items()}:
-            raise InputError(
-                "The parts or points have changed. Run `nbgrader generate_assignment "
-                f"{names['assignment']} --force`."
-            )
-        for name, grade in grades.items():
-            grade.auto_score = determine_grade(cells[name], step.log)[0]
-            grade.needs_manual_grade = grade.manual_score is not None or grade.auto_score is None
-        gradebook.db.commit()
+    save_grades(notebook, resources["nbgrader"])
     return notebook
-
-
-class _ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
-    """nbgrader exports work that failed to grade, or waits for a marker, as if it had earned nothing."""
-
-    ours: _Ours
-
-    def export(self, gradebook: Any) -> None:
-        super().export(gradebook)
-        unfinished = {
-            (assignment.name, submission.student.id)
-            for assignment in gradebook.assignments
-            if self.ours.has(assignment.name)
-            for submission in assignment.submissions
-            if any(
-                g.auto_score is None and g.manual_score is None
-                for n in submission.notebooks
-                for g in n.grades
-            )
-        }
-        if not unfinished:
-            return
-        file = Path(self.to or "grades.csv")
-        with file.open(newline="") as stream:
-            header, *rows = csv.reader(stream)
-        for row in rows:
-            if (row[header.index("assignment")], row[header.index("student_id")]) in unfinished:
-                # Counted from the end, since nbgrader does not quote a comma in a name.
-                for column in ("raw_score", "score"):
-                    row[header.index(column) - len(header)] = ""
-        self.log.warning("Left %d unfinished scores blank.", len(unfinished))
-        write_whole(file, "".join(",".join(row) + "\n" for row in [header, *rows]))

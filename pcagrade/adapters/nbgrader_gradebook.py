@@ -1,0 +1,64 @@
+"""Our marks going into nbgrader's gradebook, and out of it."""
+
+import csv
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import BaseCell, Grade, Gradebook
+from nbgrader.plugins import CsvExportPlugin
+from nbgrader.utils import determine_grade, is_grade
+
+from pcagrade.errors import InputError
+from pcagrade.files import write_whole
+
+
+def save_grades(notebook: Any, names: Mapping[str, str]) -> None:
+    """As nbgrader's SaveAutoGrades, but in one transaction: its one for each cell costs more than grading."""
+    cells = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells if is_grade(cell)}
+    with Gradebook(names["db_url"]) as gradebook:
+        work = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
+        rows = gradebook.db.query(Grade, BaseCell.name).join(BaseCell, Grade.cell_id == BaseCell.id)
+        grades = {name: grade for grade, name in rows.filter(Grade.notebook_id == work.id)}
+        points = {cell.name: cell.max_score for cell in work.notebook.grade_cells}
+        if points != {name: cell.metadata.nbgrader.points for name, cell in cells.items()}:
+            raise InputError(
+                "The parts or points have changed. Run `nbgrader generate_assignment "
+                f"{names['assignment']} --force`."
+            )
+        for name, grade in grades.items():
+            grade.auto_score = determine_grade(cells[name])[0]
+            grade.needs_manual_grade = grade.manual_score is not None or grade.auto_score is None
+        gradebook.db.commit()
+
+
+class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
+    """nbgrader exports work that failed to grade, or waits for a marker, as if it had earned nothing."""
+
+    is_ours: Callable[[str], bool]
+
+    def export(self, gradebook: Any) -> None:
+        super().export(gradebook)
+        unfinished = {
+            (assignment.name, submission.student.id)
+            for assignment in gradebook.assignments
+            if self.is_ours(assignment.name)
+            for submission in assignment.submissions
+            if any(
+                g.auto_score is None and g.manual_score is None
+                for n in submission.notebooks
+                for g in n.grades
+            )
+        }
+        if not unfinished:
+            return
+        file = Path(self.to or "grades.csv")
+        with file.open(newline="") as stream:
+            header, *rows = csv.reader(stream)
+        for row in rows:
+            if (row[header.index("assignment")], row[header.index("student_id")]) in unfinished:
+                # Counted from the end, since nbgrader does not quote a comma in a name.
+                for column in ("raw_score", "score"):
+                    row[header.index(column) - len(header)] = ""
+        self.log.warning("Left %d unfinished scores blank.", len(unfinished))
+        write_whole(file, "".join(",".join(row) + "\n" for row in [header, *rows]))
