@@ -5,7 +5,8 @@ import json
 import os
 import secrets
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,11 @@ def write_whole(path: Path, content: str | bytes, *, durable: bool = False, mode
                 stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(path)
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.exists():
+            draft.unlink()
 
 
 def write_record(path: Path, fields: dict[str, Any], *, durable: bool = False) -> None:
@@ -35,18 +39,20 @@ def write_record(path: Path, fields: dict[str, Any], *, durable: bool = False) -
     write_whole(path, text + "\n", durable=durable)
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """The fields of a stored JSON record, without its format version."""
+class DamagedRecord(InputError):
+    """A stored file that is not as pcagrade wrote it."""
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[dict[str, Any]]:
+    """The fields of a stored record. One that is missing or of the wrong type, in the block, is damage."""
     try:
         fields = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged ({error}). Restore it from a copy.") from error
-    version = fields.pop("format", None) if isinstance(fields, dict) else None
-    if not isinstance(version, int):
-        raise InputError(f"{path} was not written by pcagrade. Restore it from a copy.")
-    if version > FORMAT:
-        raise InputError(f"{path} has format {version}, from a newer pcagrade. Upgrade pcagrade.")
-    return dict(fields)
+        if (version := fields.pop("format")) > FORMAT:
+            raise InputError(f"{path} has format {version}, from a newer pcagrade. Upgrade pcagrade.")
+        yield fields
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise DamagedRecord(f"{path} is damaged ({error!r}). Restore it from a copy.") from error
 
 
 def zipped(members: Mapping[str, str | bytes], *, onto: bytes = b"") -> bytes:

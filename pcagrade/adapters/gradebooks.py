@@ -148,11 +148,13 @@ def _note(remark: str, ids: Sequence[str]) -> str:
     return f"{remark}: {', '.join(ids[:_NAMES_SHOWN])}{more}."
 
 
-def feedback_zip(lms: str, entries: Iterable[Entry], into: Path | None = None) -> bytes:
+def feedback_zip(lms: str, entries: Iterable[Entry], into: Path, roster: Roster) -> bytes:
     """The pages, named by student. For Moodle, named for the participants in the worksheet `into`."""
     entries = list(entries)
     students = tuple(entry.student for entry in entries)
-    names = _moodle_names(students, into) if lms == "moodle" else {s.id: f"{s.id}.html" for s in students}
+    names = (
+        _moodle_names(students, into, roster) if lms == "moodle" else {s.id: f"{s.id}.html" for s in students}
+    )
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for entry in entries:
@@ -163,13 +165,10 @@ def feedback_zip(lms: str, entries: Iterable[Entry], into: Path | None = None) -
     return stream.getvalue()
 
 
-def _moodle_names(students: tuple[Student, ...], worksheet: Path | None) -> Mapping[str, str]:
-    identifiers = {student.id: moodle.identifier_of(student) for student in students}
-    if worksheet and students:
-        table = _read_sheet(worksheet)
-        column = table.column(moodle.IDENTIFIER)
-        rows = _rows_by_student(table, Roster("", students))
-        identifiers = {} if column is None else {student: row.cells[column] for student, row in rows.items()}
+def _moodle_names(students: tuple[Student, ...], worksheet: Path, roster: Roster) -> Mapping[str, str]:
+    table = _read_sheet(worksheet)
+    column, rows = table.column(moodle.IDENTIFIER), _rows_by_student(table, roster)
+    identifiers = {} if column is None else {student: row.cells[column] for student, row in rows.items()}
     names = {
         student.id: moodle.feedback_name(student, number)
         for student in students

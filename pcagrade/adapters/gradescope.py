@@ -12,7 +12,9 @@ from pcagrade.authoring.values import Value
 from pcagrade.authoring.verdicts import Status
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import assess
+from pcagrade.course.matching import is_from_canvas
 from pcagrade.course.release import Entry, Release, open_release
+from pcagrade.course.roster import Student
 from pcagrade.course.selfcheck import typed_start
 from pcagrade.course.single import grade_with, read_work
 from pcagrade.course.wheel import FULL_WHEEL, full_wheel
@@ -52,8 +54,8 @@ def run(root: Path, name: str) -> dict[str, Any]:
 
 
 def _owner(release: Release, users: list[dict[str, Any]], submission: Path) -> Entry:
-    named = (release.roster.find(str(user.get(key) or "")) for user in users for key in ("email", "sid"))
-    owners = {student.id for student in named if student}
+    known = [str(user.get(key) or "") for user in users for key in ("email", "sid")]
+    owners = {student.id for text in known if (student := _known_as(release, text))}
     if users and not owners:
         raise InputError(
             "Neither your e-mail address nor your student number is on this assignment's roster."
@@ -69,6 +71,14 @@ def _owner(release: Release, users: list[dict[str, Any]], submission: Path) -> E
     if users:
         raise InputError("This hand-in has several owners. Put one member's id in `pcagrade.start(…)`.")
     return anyone
+
+
+def _known_as(release: Release, text: str) -> Student | None:
+    """Canvas's own ID is a database key, which a student number matches only by accident."""
+    roster = release.roster
+    student = roster.find(text)
+    by_accident = is_from_canvas(roster) and student == roster.find_in("ID", text)
+    return None if by_accident and student != roster.find_in("SIS User ID", text) else student
 
 
 def _results(release: Release, result: Result) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pcagrade.adapters.lms import DownloadFormat, GradeColumn, Owners, Uploader, owners_by_id_or_name
-from pcagrade.course.matching import name_words
+from pcagrade.course.matching import name_words, students_by_name
 from pcagrade.course.roster import Roster, Student, sole_holders
 from pcagrade.course.tables import Table, column_key
 from pcagrade.errors import InputError
@@ -40,10 +40,14 @@ def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
     if not any(uploader.account in by_number for uploader in uploaders):
         return owners_by_id_or_name(uploaders, roster)
 
+    named = students_by_name(roster)
+
     def owner(uploader: Uploader) -> Student | None:
         student = by_number.get(uploader.account)
         if student is None or not student.name:
             return student
+        if named.get(name_words(uploader.name), student) not in (student, None):
+            return None
         # A team's folder has the group's number, which can equal a participant's.
         known = {*name_words(student.name), "participant"}
         return None if known.isdisjoint(name_words(uploader.name)) else student

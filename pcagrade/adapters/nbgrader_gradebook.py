@@ -24,7 +24,7 @@ def save_grades(notebook: Any, names: Mapping[str, str]) -> None:
         if points != {name: cell.metadata.nbgrader.points for name, cell in cells.items()}:
             raise InputError(
                 "The parts or points have changed. Run `nbgrader generate_assignment "
-                f"{names['assignment']} --force`."
+                f"{names['assignment']} --force`. Once work is graded, nbgrader cannot add or drop a part."
             )
         for name, grade in grades.items():
             grade.auto_score = determine_grade(cells[name])[0]

@@ -39,11 +39,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Marked:
-    """`work` is the code that was run, or None if nothing was read anew."""
-
     result: Result
     page: str
-    work: str | None
 
 
 @contextmanager
@@ -60,26 +57,12 @@ def open_marker(
             paper = rubric.paper(job.entry, job.student.id)
             match job.work:
                 case Result():
-                    result, work = job.work, None
+                    result = job.work
                 case str():
-                    result, work = unreadable_result(paper, job.work), job.work
+                    result = unreadable_result(paper, job.work)
                 case Submission():
                     result = grade(paper, job.work, worker(), rubric.assignment.settings.limits)
-                    work = _listing(job.work)
             result = job.finished(result)
-            return Marked(result, feedback_page(rubric.assignment, paper, result, job.student.name), work)
+            return Marked(result, feedback_page(rubric.assignment, paper, result, job.student.name))
 
         yield do
-
-
-def _listing(submission: Submission) -> str:
-    program = submission.program
-    cells = [
-        cell.source if program.script else f"# --- {cell.label} ---\n{cell.source}" for cell in program.cells
-    ]
-    helpers = [
-        f"# --- {name} ---\n{data.decode(errors='replace')}"
-        for name, data in program.files.items()
-        if name.endswith(".py")
-    ]
-    return "\n\n".join(text.rstrip() for text in [*cells, *helpers]) + "\n"

@@ -28,10 +28,12 @@ def export(root: Path, name: str, to: str, out: Path, into: Path | None, column:
     if to not in _GRADEBOOKS and into is not None:
         raise InputError(f"--to {to} fills no sheet. Leave out --into.")
     course = Course(root)
+    course.refuse_as_output(out)
     release = open_release(course, name)
     if to == "nbgrader":
+        force = " --force" * (out / "source" / name).exists()
         _write_all(out, nbgrader_files(course, release, out))
-        say(f"Wrote {name} into {out}. There, run `nbgrader generate_assignment {name}`.")
+        say(f"Wrote {name} into {out}. There, run `nbgrader generate_assignment {name}{force}`.")
     elif to == "github":
         _write_all(out, github_files(course, release))
         say(f"Make {out / 'student'} the students' template repository.")
@@ -58,7 +60,7 @@ def _export_grades(
         raise InputError(
             f"{assignment.name} has no results. Run `pcagrade grade {assignment.name} PATH` first."
         )
-    done = update(course, release, (), Options())
+    done = update(course, release, None, Options(dry_run=not course.is_writable))
     say_moves(done.moves)
     if into is None:
         write_whole(out, grades_csv(release, done.standings))
@@ -69,15 +71,22 @@ def _export_grades(
         ]
         names = (assignment.name, assignment.settings.title)
         filled = fill_sheet(to, into, entries, release.roster, names=names, column=column)
-        pages, pages_file = feedback_zip(to, entries, into), out.with_name(f"{out.stem}-feedback.zip")
+        pages, pages_file = (
+            feedback_zip(to, entries, into, release.roster),
+            out.with_name(f"{out.stem}-feedback.zip"),
+        )
         write_whole(out, filled.content)
         write_whole(pages_file, pages)
         say("\n".join([f"Wrote {out} and {pages_file}", *filled.notes]))
     blank = [f"{s.student.id}: {s.state}" for s in done.standings if s.grade is None and s.state != "excused"]
     say_some("Left without a grade:", blank, "in the report")
-    outdated = [concern.subject for concern in done.concerns if concern.kind == "Out of date"]
-    say_some("Graded under earlier settings, and exported as they were:", outdated, "in the report")
-    return int(any(standing.state == "grader error" for standing in done.standings))
+    doubts = ("Out of date", "Missing library", "Wrong file?", "Answer changed", "Lateness")
+    graded = {standing.student.id for standing in done.standings if standing.grade is not None}
+    open_points = [
+        f"{c.kind}: {c.subject}" for c in done.concerns if c.kind in doubts and c.subject in graded
+    ]
+    say_some("Exported, but the report asks you to look:", open_points, "in the report")
+    return int(any(standing.state in ("grader error", "not graded yet") for standing in done.standings))
 
 
 def _entry(standing: Standing, store: ResultStore) -> Entry:

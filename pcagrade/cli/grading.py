@@ -15,7 +15,10 @@ from pcagrade.cli.console import count, progress, say, say_some, say_table
 from pcagrade.course.folder import Course
 from pcagrade.course.handins import Collection, HandIn
 from pcagrade.course.release import Release, open_release
+from pcagrade.course.selfcheck import typed_start
+from pcagrade.course.single import read_work
 from pcagrade.course.store import ResultStore
+from pcagrade.course.times import read_times
 from pcagrade.errors import InputError
 from pcagrade.files import append_text, write_whole
 from pcagrade.grading.parallel import available_cores, run_jobs
@@ -50,12 +53,16 @@ def grade(root: Path, name: str, call: GradeCall) -> int:
                 run=run,
                 confined=call.confined,
                 private=(call.path.resolve(), Path(scratch)),
-                with_helpers=call.student is not None,
+                by_hand=call.student is not None,
+                times_given=call.times is not None,
                 dry_run=call.dry_run,
-                unmatched=found.unmatched,
                 advance=advance,
             )
-            done = update(course, release, found.handins, options)
+            try:
+                done = update(course, release, found, options)
+            except KeyboardInterrupt:
+                say("Stopped. Run the command again to carry on.")
+                raise
     _report(course, name, call, found, done)
     if call.junit and not call.dry_run:
         write_whole(call.junit, ci.junit(ResultStore(course.results(name)).each(release.entries)))
@@ -71,9 +78,9 @@ def _collect(course: Course, release: Release, call: GradeCall, scratch: Path) -
     if not call.path.exists():
         raise InputError(f"There is no {call.path}. Check the path.")
     if call.student is not None:
-        if call.times:
-            raise InputError("--times goes with a whole class. Leave out --student, or --times.")
-        return Collection((HandIn(release.entry(call.student).student.id, call.path),), (), ())
+        student = release.entry(call.student).student.id
+        time = read_times(call.times, release.roster).by_student.get(student) if call.times else None
+        return Collection((HandIn(student, call.path, time),), (), ())
     assignment, pattern = release.assignment, course.settings.download_pattern
     found = collect(
         call.path,
@@ -90,7 +97,21 @@ def _collect(course: Course, release: Release, call: GradeCall, scratch: Path) -
             f"No file in {call.path} belongs to a student on the roster{example}. Name each by its "
             "student's id."
         )
+    _refuse_another_assignment(release, call.path, found)
     return found
+
+
+def _refuse_another_assignment(release: Release, path: Path, found: Collection) -> None:
+    sample = [
+        read_work(release, release.entries[each.student], each.path)
+        for each in found.handins[:5]
+        if not each.problem
+    ]
+    named = {typed_start(work)[0] for work in sample if not isinstance(work, str)}
+    if len(sample) > 1 and len(named) == 1 and (other := named.pop()) not in (None, release.assignment.name):
+        raise InputError(
+            f"The work in {path} is for {other}, not {release.assignment.name}. Check which download it is."
+        )
 
 
 def _report(course: Course, name: str, call: GradeCall, found: Collection, done: Update) -> None:

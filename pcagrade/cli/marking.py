@@ -41,18 +41,21 @@ def mark(
         for new in marks:
             decisions.marks.setdefault(new.student, {})[new.part] = _manual_mark(store, new)
         decisions.save(course, name)
-        done = update(course, release, (), Options())
-    say(
-        "The automatic mark stands again." if points == "auto" else f"Set {count(len(marks), 'manual mark')}."
-    )
-    say_moves(done.moves)
+        say(
+            "The automatic mark stands again."
+            if points == "auto"
+            else f"Set {count(len(marks), 'manual mark')}."
+        )
+        say_moves(update(course, release, None, Options()).moves)
 
 
 def _manual_mark(store: ResultStore, new: NewMark) -> ManualMark:
     result = store.read(new.student)
     if result is None or new.part not in (part.id for part in result.parts):
         raise InputError(f"{new.student} has no result for {new.part} yet. Grade their work first.")
-    return ManualMark(new.points, new.comment, new.answer_digest or result.part(new.part).answer_digest)
+    return ManualMark(
+        new.points, new.out_of, new.comment, new.answer_digest or result.part(new.part).answer_digest
+    )
 
 
 def sheet(root: Path, name: str, part: str, out: Path) -> None:

@@ -32,7 +32,12 @@ def release(root: Path, name: str, roster_file: Path, id_column: str | None, job
         raise InputError(
             f"course.toml takes ids from the column {recorded!r}. Change it there, or drop --id-column."
         )
-    roster = read_roster(roster_file, id_column or recorded)
+    try:
+        roster = read_roster(roster_file, id_column or recorded)
+    except InputError as error:
+        if recorded and repr(recorded) in str(error):
+            raise InputError(f"{error} That column is set by id_column in course.toml.") from error
+        raise
     with progress("Drawing variants", len(roster.students)) as advance:
         done = release_assignment(course, name, roster, jobs or available_cores(), advance)
     folder = course.handouts(name)
@@ -68,6 +73,7 @@ def solve(root: Path, name: str, student: str, out: Path) -> None:
     if out.suffix not in (".py", ".ipynb", ".html"):
         raise InputError(f"--out has to end in .py, .ipynb or .html, not {out.name!r}.")
     course = Course(root)
+    course.refuse_as_output(out)
     released = open_release(course, name)
     entry = released.entry(student)
     paper = released.rubric.paper(entry)

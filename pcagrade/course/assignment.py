@@ -87,6 +87,10 @@ class Assignment:
                 raise self._error(
                     f"exercise {chosen.name!r}: {setting} cannot name {unknown[0]!r}. {allowed}"
                 )
+        for name, value in chosen.settings.items():
+            default = inspect.signature(exercise.generate).parameters[name].default
+            if isinstance(default, list | tuple) and not isinstance(value, list):
+                raise self._error(f"exercise {chosen.name!r}: {name} has to be a list, such as [{value!r}]")
         parts = [self._configured_part(part, chosen) for part in exercise.parts if part.id not in chosen.omit]
         return replace(exercise, parts=parts, settings=chosen.settings)
 

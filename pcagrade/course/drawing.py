@@ -37,28 +37,41 @@ def extend_release(
         {},
         code_digest_of(assignment),
     )
-    entries = {match_key(student): entry for student, entry in release.entries.items()}
-    for student in roster.students:
-        known = entries.get(match_key(student.id))
-        if known is None:
-            entries[match_key(student.id)] = Entry(student, {})
-        else:
-            aliases = known.student.aliases | student.aliases
-            current = replace(known.student, name=student.name or known.student.name, aliases=aliases)
-            entries[match_key(student.id)] = replace(known, student=current)
-
+    entries = _with_roster(release, roster)
     benches = dict(release.rubric.packed_benches)
     functions = [p.id for p in assignment.parts.values() if isinstance(p, Function) and p.id not in benches]
     benches |= sorted(map_jobs(partial(_packed_bench, assignment, secret), functions, processes))
     lacking = [entry for entry in entries.values() if assignment.exercises.keys() - entry.variants.keys()]
     for entry in map_jobs(partial(with_variants, assignment, secret), lacking, processes):
-        entries[match_key(entry.student.id)] = entry
+        entries[entry.student.id] = entry
         advance()
     return replace(
         release,
         rubric=replace(release.rubric, packed_benches=benches),
-        entries={entry.student.id: entry for entry in entries.values()},
+        entries=entries,
     )
+
+
+def _with_roster(release: Release, roster: Roster) -> dict[str, Entry]:
+    """A student keeps their first id. A new one, as after a change of name, becomes an alias."""
+    entries = dict(release.entries)
+    ids = {match_key(student): student for student in entries}
+    listed = {match_key(student.id) for student in roster.students}
+    for student in roster.students:
+        known, aliases = ids.get(match_key(student.id)), student.aliases
+        if known is None:
+            aliases = {roster.id_column: student.id, **aliases}
+            found = (release.roster.find_in(column, value) for column, value in aliases.items())
+            former = {each.id for each in found if each and match_key(each.id) not in listed}
+            known = former.pop() if len(former) == 1 else None
+        if known is None:
+            entries[student.id] = Entry(student, {})
+        else:
+            listed.add(match_key(known))
+            before = entries[known].student
+            current = replace(before, name=student.name or before.name, aliases=before.aliases | aliases)
+            entries[known] = replace(entries[known], student=current)
+    return entries
 
 
 @author_errors()

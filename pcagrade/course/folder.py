@@ -1,8 +1,10 @@
 """A course folder: where things are kept, and making a new one."""
 
 import hmac
+import os
 import re
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -111,10 +113,30 @@ class Course:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Held by every command that changes the course. A second one waits for the first."""
-        from filelock import FileLock
+        from filelock import FileLock, Timeout
 
-        with FileLock(self.root.resolve() / ".lock", is_singleton=True):
+        if not self.is_writable:
             yield
+            return
+        lock = FileLock(self.root.resolve() / ".lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            print("Waiting for another pcagrade command in this course to finish.", file=sys.stderr)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.root, os.W_OK)
+
+    def refuse_as_output(self, path: Path) -> None:
+        for own in ("course.toml", SECRET_FILE, "released", "marks", "assignments"):
+            if path.resolve().is_relative_to((self.root / own).resolve()):
+                raise InputError(f"{path} is one of the course's own files. Choose another name for --out.")
 
     def grading_files(self, name: str) -> dict[str, bytes]:
         """A copy of what grading one assignment elsewhere needs, which leaves out the secret."""

@@ -51,6 +51,8 @@ def release_assignment(
         folder = course.handouts(name)
         for file, content in (class_files(release, url, shared) | practice_files).items():
             write_whole(folder / file, content)
+        if not assignment.settings.practice:
+            (folder / practice_handout.PRACTICE_KIT).unlink(missing_ok=True)
         _with_personal_copies(release, earlier, folder, url, shared, processes).save(course)
     return Released(release, len(release.entries) - len(earlier.entries if earlier else ()))
 

@@ -17,6 +17,8 @@ def _with_time_of_day(value: object) -> object:
     """A bare date would be read as its first instant, and make the whole last day late."""
     if isinstance(value, datetime) or (isinstance(value, str) and re.search(r"\d\d:\d\d", value)):
         return value
+    if isinstance(value, dict):
+        raise ValueError('put an id that has a dot in quotes, as in "ada.l" = 2026-10-05T23:59:59')
     example = value if isinstance(value, date) else "2026-10-05"
     raise ValueError(f"give a date and a time of day, such as {example}T23:59:59")
 

@@ -13,10 +13,20 @@ from pcagrade.course.prompts import without_pictures
 from pcagrade.course.release import Release
 from pcagrade.course.tables import column_key, parse_number, read_table, write_csv
 from pcagrade.errors import InputError
-from pcagrade.files import read_record, write_record
+from pcagrade.files import reading, write_record
 from pcagrade.grading.result import ManualMark, Result
 
-_SHEET_COLUMNS = ("id", "part", "answer", "points", "max_points", "comment", "question", "answer_version")
+_SHEET_COLUMNS = (
+    "id",
+    "part",
+    "answer",
+    "points",
+    "max_points",
+    "comment",
+    "points_now",
+    "question",
+    "answer_version",
+)
 # Keeps a spreadsheet from reading a digest such as 12e34… as a number.
 _VERSION_PREFIX = "v"
 
@@ -30,12 +40,12 @@ class Decisions:
     def read(cls, course: Course, name: str) -> "Decisions":
         if not _file(course, name).exists():
             return cls()
-        stored = read_record(_file(course, name))
-        marks = {
-            student: {part: ManualMark(**mark) for part, mark in parts.items()}
-            for student, parts in stored["marks"].items()
-        }
-        return cls(marks, stored["variants"])
+        with reading(_file(course, name)) as stored:
+            marks = {
+                student: {part: ManualMark(**mark) for part, mark in parts.items()}
+                for student, parts in stored["marks"].items()
+            }
+            return cls(marks, dict(stored["variants"]))
 
     def save(self, course: Course, name: str) -> None:
         marks = {
@@ -55,6 +65,7 @@ class NewMark:
     student: str
     part: str
     points: float
+    out_of: float
     comment: str = ""
     answer_digest: str | None = None
 
@@ -72,7 +83,7 @@ def new_mark(
     most, number = release.assignment.parts[part].points, parse_number(points)
     if number is None or not math.isfinite(number) or not 0 <= number <= most:
         raise InputError(f"{points!r} is not a mark for {part}. Give a number from 0 to {most:g}.")
-    return NewMark(owner, part, number, comment, answer_digest)
+    return NewMark(owner, part, number, most, comment, answer_digest)
 
 
 def marking_sheet(release: Release, results: Iterable[Result], part_id: str) -> str:
@@ -82,9 +93,11 @@ def marking_sheet(release: Release, results: Iterable[Result], part_id: str) -> 
             result.student,
             part.id,
             part.answer,
-            "" if part.manual is None or part.manual_is_stale else part.manual.points,
+            "",
             part.max_points,
             part.manual.comment if part.manual else "",
+            # Not under `points`, where a sheet that comes back late would undo a colleague's newer mark.
+            part.points if part.is_final else "",
             _question(release, result, part_id),
             _VERSION_PREFIX + part.answer_digest,
         )

@@ -9,7 +9,7 @@ from pcagrade.course.library import Library, private_path
 from pcagrade.course.notebooks import Cell, as_notebook, install_cell
 from pcagrade.course.wheel import STUDENT_WHEEL
 from pcagrade.errors import InputError
-from pcagrade.files import read_record
+from pcagrade.files import reading
 
 PRACTICE_KIT = "practice.kit"
 
@@ -28,9 +28,10 @@ def refuse_giveaways(course: Course, assignment: Assignment) -> None:
     """Practice and graded parts must not meet, in this release or against an earlier one."""
     others = [name for name in course.released_names() if course.assignment_file(name).exists()]
     graded = [assignment, *(course.assignment(name) for name in others if name != assignment.name)]
-    handed_out = [
-        e for name in course.released_names() for e in read_record(course.release_file(name))["practice"]
-    ]
+    handed_out = []
+    for name in course.released_names():
+        with reading(course.release_file(name)) as stored:
+            handed_out += stored["practice"]
     for name in dict.fromkeys([*assignment.settings.practice, *handed_out]):
         practised = single_exercise(name, course.library)
         # An earlier release's practice matters only to the assignment that is being released now.

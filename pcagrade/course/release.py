@@ -1,6 +1,5 @@
 """A release: each student's variant and the test cases, fixed once and stored in the course."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,7 +17,7 @@ from pcagrade.course.folder import Course
 from pcagrade.course.library import author_errors, digest_of, grader_digest
 from pcagrade.course.roster import Roster, Student
 from pcagrade.errors import InputError
-from pcagrade.files import read_record, write_record
+from pcagrade.files import reading, write_record
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.parallel import available_cores, map_jobs
 
@@ -137,7 +136,7 @@ def stored_release(course: Course, assignment: Assignment) -> Release | None:
     release = _read(course, assignment)
     if release.computed_by == code_digest_of(assignment):
         return release
-    if not os.access(course.root, os.W_OK):
+    if not course.is_writable:
         return _recomputed(release)
     with course.locked():
         release = _recomputed(_read(course, assignment))
@@ -146,19 +145,19 @@ def stored_release(course: Course, assignment: Assignment) -> Release | None:
 
 
 def _read(course: Course, assignment: Assignment) -> Release:
-    stored = read_record(course.release_file(assignment.name))
-    entries = {
-        s["id"]: Entry(Student(s["id"], s["name"], s["aliases"]), s["variants"], tuple(s["handouts"]))
-        for s in stored["students"]
-    }
-    return Release(
-        Rubric(assignment, stored["benches"], stored["proof_seed"]),
-        stored["id_column"],
-        entries,
-        stored["computed_by"],
-        tuple(stored["practice"]),
-        stored["handouts_digest"],
-    )
+    with reading(course.release_file(assignment.name)) as stored:
+        entries = {
+            s["id"]: Entry(Student(s["id"], s["name"], s["aliases"]), s["variants"], tuple(s["handouts"]))
+            for s in stored["students"]
+        }
+        return Release(
+            Rubric(assignment, stored["benches"], stored["proof_seed"]),
+            stored["id_column"],
+            entries,
+            stored["computed_by"],
+            tuple(stored["practice"]),
+            stored["handouts_digest"],
+        )
 
 
 def open_release(course: Course, name: str) -> Release:

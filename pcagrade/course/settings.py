@@ -61,7 +61,9 @@ def read_settings(path: Path, kind: type[Settings]) -> Settings:
     try:
         return kind.model_validate(tomllib.loads(read_text(path)))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}. Mend the TOML there; text needs straight quotes.") from error
+        raise InputError(
+            f"{path}: {error}. Mend the TOML there; it needs straight quotes and ordinary spaces."
+        ) from error
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(str(step + 1 if isinstance(step, int) else step) for step in problem["loc"])

@@ -1,6 +1,6 @@
 """Where each student on the roster stands, and the class as a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pcagrade.course.lateness import Lateness, assess
@@ -15,6 +15,7 @@ class Standing:
     student: Student
     result: Result | None
     lateness: Lateness
+    in_download: bool = False
 
     @property
     def grade(self) -> float | None:
@@ -26,7 +27,7 @@ class Standing:
         if self.lateness.excused:
             return "excused"
         if self.result is None:
-            return "nothing handed in"
+            return "not graded yet" if self.in_download else "nothing handed in"
         if self.result.grader_failed:
             return "grader error"
         if self.result.unreadable:
@@ -38,12 +39,13 @@ def lateness_of(release: Release, student: Student, result: Result | None) -> La
     policy = release.assignment.settings.late
     if result is None:
         return Lateness(excused=assess(policy, student, None, None).excused)
-    return assess(policy, student, result.handed_in, result.late_flag)
+    return assess(policy, student, result.origin.handed_in, result.origin.late_flag)
 
 
-def standings(release: Release, results: Mapping[str, Result]) -> list[Standing]:
+def standings(release: Release, results: Mapping[str, Result], in_download: Iterable[str]) -> list[Standing]:
+    expected = set(in_download)
     return [
-        Standing(student, result, lateness_of(release, student, result))
+        Standing(student, result, lateness_of(release, student, result), student.id in expected)
         for student in release.roster.students
         for result in [results.get(student.id)]
     ]

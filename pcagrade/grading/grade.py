@@ -1,5 +1,8 @@
 """The one path from a submission to a result."""
 
+import shutil
+import tempfile
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from pcagrade.authoring.verdicts import Status, Verdict
@@ -12,8 +15,9 @@ from pcagrade.sandbox import Limits, Worker
 
 # A student may fairly expect these. Any other missing module is more likely a typo or a forgotten file.
 _WELL_KNOWN_LIBRARIES = frozenset(
-    "cv2 ipywidgets jax matplotlib mpmath numba pandas PIL plotly polars scipy seaborn skimage sklearn "  # noqa: SIM905
-    "statsmodels sympy tensorflow torch tqdm".split()
+    "altair autograd bokeh cv2 cvxpy einops ipywidgets jax keras kneed matplotlib mlxtend mpmath numba "  # noqa: SIM905
+    "pandas PIL plotly polars scipy seaborn skimage sklearn statsmodels sympy tabulate tensorflow torch "
+    "tqdm umap xarray yellowbrick".split()
 )
 _MAX_NOTICES = 10
 
@@ -28,11 +32,16 @@ def grade(paper: Paper, submission: Submission, worker: Worker, limits: Limits) 
         with worker.session(submission.program, limits, given) as session:
             parts = mark(paper, session, [cell.source for cell in submission.program.cells])
             notices = [f"{fail.label}, line {fail.line}: {fail.message}" for fail in session.failures]
+            unset = {name for failure in session.failures for name in failure.names}
             typed_ids, missing_modules = session.typed_ids, session.missing_modules
     except Exception as error:
         return replace(uniform_result(paper, fault_verdict(error)), file=submission.name)
-    if libraries := sorted(_WELL_KNOWN_LIBRARIES.intersection(missing_modules)):
-        parts = tuple(_held_for(libraries, part) for part in parts)
+    if shortfall := _our_shortfall(missing_modules, limits):
+        message = f"This could not be marked, because {shortfall}."
+        held = Verdict(Status.GRADER_ERROR, message, hint="This will be marked again.")
+        parts = tuple(
+            replace(part, verdict=held) if _may_have_stopped(part, unset) else part for part in parts
+        )
     return Result(
         paper.assignment,
         paper.student,
@@ -45,14 +54,19 @@ def grade(paper: Paper, submission: Submission, worker: Worker, limits: Limits) 
     )
 
 
-def _held_for(libraries: list[str], part: PartResult) -> PartResult:
-    """Hold back a part that may have stopped for want of a library, until the library is installed."""
+def _our_shortfall(missing_modules: Iterable[str], limits: Limits) -> str | None:
+    """What this machine lacks that may have stopped right code."""
+    if libraries := sorted(_WELL_KNOWN_LIBRARIES.intersection(missing_modules)):
+        return f"the grader lacks {', '.join(libraries)}"
+    if shutil.disk_usage(tempfile.gettempdir()).free < limits.scratch_mb * 2**20:
+        return "the grader's temporary folder is short of space"
+    return None
+
+
+def _may_have_stopped(part: PartResult, unset: Container[str]) -> bool:
     verdict = part.verdict
-    fails_on_some_kinds = verdict.status is Status.PARTIAL and verdict.kinds
-    if verdict.status is not Status.ERROR and not fails_on_some_kinds:
-        return part
-    message = f"This could not be marked, because the grader lacks {', '.join(libraries)}."
-    return replace(part, verdict=Verdict(Status.GRADER_ERROR, message, hint="This will be marked again."))
+    fails_on_some_kinds = verdict.status is Status.PARTIAL and bool(verdict.kinds)
+    return verdict.status is Status.ERROR or fails_on_some_kinds or (verdict.credit < 1 and part.id in unset)
 
 
 def uniform_result(paper: Paper, verdict: Verdict) -> Result:

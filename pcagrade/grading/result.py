@@ -10,11 +10,42 @@ from pcagrade.authoring.verdicts import ProofLine, Status, Verdict
 
 @dataclass(frozen=True)
 class ManualMark:
-    """`answer_digest` is that of the answer which the marker saw."""
+    """`points` of `out_of`, so that it keeps its share if the part's points change.
+
+    `answer_digest` is that of the answer which the marker saw.
+    """
 
     points: float
+    out_of: float
     comment: str = ""
     answer_digest: str = ""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.points <= self.out_of:
+            raise ValueError(f"{self.points} is not a mark out of {self.out_of}")
+
+    @property
+    def share(self) -> float:
+        return self.points / self.out_of if self.out_of else 1.0
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How and when the work came in.
+
+    `assignment` is the one that the file names, and `replaces` holds the digests of earlier submissions.
+    """
+
+    submitted_at: str | None = None
+    late_flag: bool | None = None
+    time_given: bool = False
+    by_hand: bool = False
+    assignment: str | None = None
+    replaces: tuple[str, ...] = ()
+
+    @property
+    def handed_in(self) -> datetime | None:
+        return datetime.fromisoformat(self.submitted_at) if self.submitted_at else None
 
 
 @dataclass(frozen=True)
@@ -33,14 +64,14 @@ class PartResult:
     def status(self) -> Status:
         if self.manual is None:
             return self.verdict.status
-        if self.manual.points >= self.max_points:
+        if self.manual.share == 1:
             return Status.CORRECT
         return Status.PARTIAL if self.manual.points else Status.WRONG
 
     @property
     def points(self) -> float:
         if self.manual is not None:
-            return min(self.manual.points, self.max_points)
+            return round(self.manual.share * self.max_points, 4)
         # Rounding must not lift an imperfect answer to full marks.
         ceiling = self.max_points if self.verdict.credit == 1 else max(self.max_points - 0.01, 0.0)
         return min(round(self.verdict.credit * self.max_points, 2), ceiling)
@@ -112,14 +143,9 @@ class Result:
     typed_ids: tuple[str, ...] = ()
     missing_modules: tuple[str, ...] = ()
     inputs: dict[str, str] = field(default_factory=dict)
-    submitted_at: str | None = None
-    late_flag: bool | None = None
+    origin: Origin = field(default_factory=Origin)
     late_penalty: float = 0.0
     late_note: str = ""
-
-    @property
-    def handed_in(self) -> datetime | None:
-        return datetime.fromisoformat(self.submitted_at) if self.submitted_at else None
 
     @property
     def earned(self) -> float:
@@ -152,6 +178,7 @@ class Result:
             "score": None if self.grader_failed else self.score,
             "max_score": self.max_score,
             **vars(self),
+            "origin": vars(self.origin),
             "parts": [part.to_json() for part in self.parts],
         }
 
@@ -160,4 +187,5 @@ class Result:
         fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
         del fields["score"], fields["max_score"]
         fields["parts"] = tuple(map(PartResult.from_json, stored["parts"]))
+        fields["origin"] = Origin(**stored["origin"] | {"replaces": tuple(stored["origin"]["replaces"])})
         return cls(**fields)

@@ -23,14 +23,12 @@ def concerns(
     release: Release,
     class_: Sequence[Standing],
     unmatched: Sequence[tuple[str, str]],
-    outdated: Sequence[str],
+    known: Sequence[Concern],
 ) -> list[Concern]:
     results = {standing.student.id: standing.result for standing in class_ if standing.result}
     fitting = {match.student: match for match in matches(release, list(results.values()))}
     found = [Concern("Unmatched file", name, f"Not graded: {reason}.") for name, reason in unmatched]
-    found += [
-        Concern("Out of date", s, "Graded under earlier settings. Grade this work again.") for s in outdated
-    ]
+    found += known
     for standing in class_:
         if result := standing.result:
             match = fitting.get(result.student)
@@ -38,6 +36,8 @@ def concerns(
             found += _marking_concerns(result)
             if standing.lateness.needs_review:
                 found.append(Concern("Lateness", result.student, standing.lateness.note))
+        elif standing.state == "not graded yet":
+            found.append(Concern("Not graded yet", standing.student.id, "A run was stopped. Grade again."))
     return sorted(found, key=lambda concern: concern.kind)
 
 
@@ -75,6 +75,10 @@ def _marking_concerns(result: Result) -> Iterator[Concern]:
 
     if result.unreadable:
         yield Concern("Unreadable", result.student, result.unreadable)
+    if result.origin.assignment not in (None, result.assignment):
+        yield Concern("Wrong file?", result.student, f"It is the handout of {result.origin.assignment}.")
+    elif all(part.status is Status.MISSING for part in result.parts):
+        yield Concern("Wrong file?", result.student, "It answers nothing, and scores 0.")
     if result.missing_modules:
         modules = ", ".join(result.missing_modules)
         yield Concern(

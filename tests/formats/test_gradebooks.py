@@ -176,6 +176,6 @@ def test_feedback_zip(tmp_path, lms, name):
     zoe = Student("zoe", "Zoë_N", {"Email address": ZOE.email, "Identifier": "Participant 1"})
     entries = [Entry(zoe, 1, 1, page=tmp_path / "page.html"), Entry(Student("ada", "", {}), None, 1)]
     archive = zipfile.ZipFile(
-        io.BytesIO(feedback_zip(lms, entries, write_sheet(lms, tmp_path / "sheet.csv")))
+        io.BytesIO(feedback_zip(lms, entries, write_sheet(lms, tmp_path / "sheet.csv"), Roster("id", (zoe,))))
     )
     assert {each: archive.read(each) for each in archive.namelist()} == {name: b"<p>Well done</p>"}
