@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+# Asked for like an exercise's given values, and spelt so that no exercise can have the name.
+PUBLIC_CASES = "public cases"
+
 
 class Record(dict[str, Any]):
     """Named values, read as `record.name` or `record["name"]`."""

@@ -73,7 +73,7 @@ def _entry(row: int, column: int) -> Key:
     mistakes = {known: of(wrong) for known, wrong in _WRONG_COVARIANCES.items()}
     if row != column:
         mistakes[WRONG_SIGN] = of(lambda g: -g.S)
-    return Key(of(lambda g: g.S), follow=by_the_same_method if column else None, mistakes=mistakes)
+    return Key(of(lambda g: g.S), follow=by_the_same_method if column else (), mistakes=mistakes)
 
 
 def _larger_from_entries(
@@ -100,6 +100,32 @@ def _slope_from_entries(
     given: Record, covariance_entry_11: float, covariance_entry_22: float, covariance_entry_12: float
 ) -> float | None:
     return _slope(covariance_entry_11, covariance_entry_22, covariance_entry_12)
+
+
+def _smaller_from_determinant(
+    given: Record,
+    covariance_entry_11: float,
+    covariance_entry_22: float,
+    covariance_entry_12: float,
+    larger_eigenvalue: float,
+) -> float | None:
+    determinant = covariance_entry_11 * covariance_entry_22 - covariance_entry_12**2
+    # From the two eigenvalues swapped, this would give the other one for nothing.
+    return determinant / larger_eigenvalue if larger_eigenvalue**2 > determinant else None
+
+
+def _slope_from_first_row(
+    given: Record, covariance_entry_11: float, covariance_entry_12: float, larger_eigenvalue: float
+) -> float | None:
+    rise = larger_eigenvalue - covariance_entry_11
+    return rise / covariance_entry_12 if covariance_entry_12 and not isclose(rise, 0, abs_tol=1e-9) else None
+
+
+def _slope_from_second_row(
+    given: Record, covariance_entry_22: float, covariance_entry_12: float, larger_eigenvalue: float
+) -> float | None:
+    run = larger_eigenvalue - covariance_entry_22
+    return covariance_entry_12 / run if covariance_entry_12 and not isclose(run, 0, abs_tol=1e-9) else None
 
 
 def _score_from_slope(given: Record, first_component_slope: float) -> float:
@@ -134,12 +160,12 @@ solution = Solution(
         ),
         "smaller_eigenvalue": Key(
             lambda g: g.smaller,
-            follow=_smaller_from_earlier,
+            follow=[_smaller_from_earlier, _smaller_from_determinant],
             mistakes={common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().min()},
         ),
         "first_component_slope": Key(
             lambda g: g.slope,
-            follow=_slope_from_entries,
+            follow=[_slope_from_entries, _slope_from_first_row, _slope_from_second_row],
             mistakes={
                 common.SMALLEST_FIRST: lambda g: -1 / g.slope,
                 ENTRIES_SWAPPED: lambda g: 1 / g.slope,

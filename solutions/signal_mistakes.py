@@ -51,6 +51,13 @@ SIZE_FIXED = Misconception(
     "Use the arguments `n` and `d`, not the sizes of your own experiment.",
     "A function is called with other arguments than those it was tried on.",
 )
+OTHER_CLASSIFIER = Misconception(
+    "not-logistic",
+    "Least squares or LDA stands in for logistic regression",
+    "They agree on tidy Gaussian classes, but far-out rows pull on them differently. Which loss do "
+    "you minimise?",
+    "Squared error punishes a row for being too clearly right; the log loss does not.",
+)
 BROADCAST = Misconception(
     "predictions-broadcast",
     "A column of predictions is compared with a row of labels",
@@ -224,6 +231,12 @@ def _by_columns_of_vt(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: 
     return curve_of_scores(X @ Vt, y, X_test @ Vt, y_test)
 
 
+def by_least_squares(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
+    train, test = (np.c_[np.ones(len(rows)), scores_of(X, rows)] for rows in (X, X_test))
+    fits = [test[:, :k] @ np.linalg.lstsq(train[:, :k], y, rcond=None)[0] for k in range(2, X.shape[1] + 2)]
+    return np.asarray(np.mean((np.array(fits) > 0.5) == y_test, axis=1))
+
+
 def _one_short(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
     return accuracy_curve(X, y, X_test, y_test)[:-1]
 
@@ -351,6 +364,7 @@ ACCURACY_CURVE_MISTAKES: Mistakes = {
         _refitted_with_fixed_signs,
     ],
     LOGIT_AT_HALF: _logit_at_half,
+    OTHER_CLASSIFIER: by_least_squares,
     BROADCAST: _broadcast,
     FLAT_CURVE: _flat,
     common.VECTORS_BY_ROW: _by_columns_of_vt,

@@ -93,6 +93,7 @@ solution = Solution(
             follow=_k_from_total,
             mistakes={
                 common.COUNTS_FROM_ZERO: lambda g: choose_k(g.eigenvalues, g.threshold) - 1,
+                common.ONE_TOO_MANY: lambda g: choose_k(g.eigenvalues, g.threshold) + 1,
                 common.UNSORTED: lambda g: _k_in_order(g.eigenvalues, g.threshold * g.eigenvalues.sum()),
             },
         ),

@@ -47,10 +47,22 @@ def _in_order(draw: Draw, step: int) -> tuple[np.ndarray, float]:
 
 
 def _on_the_threshold(draw: Draw) -> tuple[np.ndarray, float]:
-    """Whole numbers that add up to 128, so that every share is exact in floating point."""
-    cuts = np.sort(draw.rng.permutation(127)[: draw.integer(4, 8)] + 1)
-    eigenvalues = np.diff(np.r_[0.0, cuts, 128])
-    return eigenvalues, float(pca.cumulative_shares(eigenvalues)[draw.integer(1, 3)])
+    """Whole numbers that add up to 64, and a threshold in eighths, so that every share is an exact float."""
+    size = draw.integer(4, 8)
+    while True:
+        eigenvalues = np.diff(np.r_[0.0, np.sort(draw.rng.permutation(63)[:size] + 1), 64])
+        if eighths := [share for share in pca.cumulative_shares(eigenvalues)[1:-1] if share * 8 % 1 == 0]:
+            return eigenvalues, float(eighths[0])
+
+
+def _beside_the_threshold(draw: Draw, offset: float) -> tuple[np.ndarray, float]:
+    eigenvalues = _spectrum(draw)[0]
+    return eigenvalues, round(float(pca.cumulative_shares(eigenvalues)[draw.integer(2, 4)]) + offset, 5)
+
+
+def _small(draw: Draw) -> tuple[np.ndarray, float]:
+    eigenvalues, threshold = _spectrum(draw)
+    return np.round(eigenvalues / 100, 4), threshold
 
 
 def _with_repeats(draw: Draw) -> tuple[np.ndarray, float]:
@@ -76,5 +88,8 @@ CHOOSE_K_CASES: Cases = {
     "one component is enough": lambda draw: _spectrum(draw, 1),
     "every component is needed": lambda draw: _spectrum(draw, -1),
     "repeated eigenvalues": _with_repeats,
+    "eigenvalues below 1": _small,
+    "a share just short of the threshold": lambda draw: _beside_the_threshold(draw, 2e-4),
+    "a share just past the threshold": lambda draw: _beside_the_threshold(draw, -2e-4),
     "a share exactly at the threshold": _on_the_threshold,
 }

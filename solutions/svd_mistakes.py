@@ -49,12 +49,6 @@ THRESHOLD_FIXED = Misconception(
     "Your result does not change with `threshold`.",
     "A function is called with other arguments than those it was tried on.",
 )
-ONE_TOO_MANY = Misconception(
-    "one-component-extra",
-    "One component too many is counted",
-    "Test your answer: would one fewer already do?",
-    "Check a count against its definition on a tiny case.",
-)
 NOT_MAPPED_BACK = Misconception(
     "not-mapped-back",
     "The scores are returned without being mapped back",
@@ -498,7 +492,7 @@ CHOOSE_K_MISTAKES: Mistakes = {
     common.UNSORTED: [_k_unsorted, _k_reversed],
     common.ROOTED_EIGENVALUES: _k_rooted,
     common.KEPT_FOR_LOST: _k_of_discarded,
-    ONE_TOO_MANY: _k_one_more,
+    common.ONE_TOO_MANY: _k_one_more,
     THRESHOLD_FIXED: [_k_at_95, _k_at_90],
     common.SMALLEST_FIRST: _k_ascending,
     STRICT_THRESHOLD: _k_strict,

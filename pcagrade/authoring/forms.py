@@ -68,7 +68,7 @@ def _number_in(text: str) -> Fraction:
     percent = digits.endswith("%")
     digits = digits.removesuffix("%").strip().replace(",", ".")
     if len(digits) > 60 or not _NUMBER_TEXT.fullmatch(digits):
-        raise WrongForm("Expected a number, but found text. Write the number alone, without quotes.")
+        raise WrongForm("Expected a number, but found text. Write the number alone.")
     return Fraction(digits) / (100 if percent else 1)
 
 
@@ -98,6 +98,8 @@ def as_array(value: Any, shape: tuple[int, ...] | None = None, what: str = "the 
 
 def as_items(value: Any, *names: str) -> tuple[Any, ...]:
     """The items of a returned tuple that should hold one value for each of `names`."""
+    if isinstance(value, dict) and value.keys() == set(names):
+        return tuple(value[name] for name in names)
     if not isinstance(value, list | tuple) or len(value) != len(names):
         advice = " Is a `return` missing?" if value is None else ""
         raise WrongForm(f"Expected the tuple ({', '.join(names)}), but found {describe(value)}.{advice}")

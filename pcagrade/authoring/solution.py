@@ -41,11 +41,11 @@ class Key(_WithMistakes):
     """`formula(given)` is the right value, proof or sample text. A mistake may return None: not here.
 
     `follow(given, earlier, …)` is the value that follows from the student's own earlier answers, which its
-    parameters name, or None where that would make the question trivial.
+    parameters name, or None where that would make the question trivial. A list gives several routes.
     """
 
     formula: Callable[[Record], Any]
-    follow: Formula | None = None
+    follow: Formula | Sequence[Formula] = ()
 
 
 @dataclass(frozen=True)

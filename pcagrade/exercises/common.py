@@ -308,3 +308,9 @@ MISMATCHED_ORDER = Misconception(
     "Whatever you do to the order of one, do to the other.",
     "Apply one `argsort` to the eigenvalues and to the columns of the eigenvector matrix.",
 )
+ONE_TOO_MANY = Misconception(
+    "one-component-extra",
+    "One component too many is counted",
+    "Test your answer: would one fewer already do?",
+    "Check a count against its definition on a tiny case.",
+)

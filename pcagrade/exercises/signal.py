@@ -129,7 +129,8 @@ def dataset_behaviour(trial: Trial) -> Array:
 
 
 def _curve(trial: Trial) -> Array:
-    curve = as_array(trial.got, trial.expected.shape)
+    by_k = isinstance(trial.got, dict) and list(trial.got) == list(range(1, len(trial.got) + 1))
+    curve = as_array(list(trial.got.values()) if by_k else trial.got, trial.expected.shape)
     return curve / 100 if curve.min() > 1 else curve
 
 

@@ -1,6 +1,7 @@
 """PCA from scratch. The judges ask for properties, so that any right route passes."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
@@ -25,24 +26,28 @@ TOLERANCE = 1e-3
 _MEAN_SHARE, _COMPONENTS_SHARE, _VARIANCES_SHARE = 1 / 6, 1 / 2, 1 / 3
 
 
+def _returned(trial: Trial) -> tuple[Any, ...]:
+    return as_items(trial.got, "mean", "components", "variances")
+
+
 def _variances(trial: Trial) -> Array:
     """The returned variances: the k that were asked for, or the whole spectrum."""
     X, k = trial.args
-    returned = as_items(trial.got, "mean", "components", "variances")[2]
+    returned = _returned(trial)[2]
     size = as_array(returned, what="`variances`").size
     return as_array(returned, (size if size in (X.shape[1], min(X.shape)) else k,), "`variances`")
 
 
 def _components(trial: Trial, rows: bool) -> Array:
     X, k = trial.args
-    returned = as_items(trial.got, "mean", "components", "variances")[1]
+    returned = _returned(trial)[1]
     if rows:
         return as_array(returned, (k, X.shape[1]), "`components`").T
     return as_array(returned, (X.shape[1], k), "`components`")
 
 
 def _check_mean(trial: Trial) -> None:
-    mean = as_array(trial.got[0], trial.expected[0].shape, "`mean`")
+    mean = as_array(_returned(trial)[0], trial.expected[0].shape, "`mean`")
     if np.abs(mean - trial.expected[0]).max() > TOLERANCE:
         raise Flaw("`mean` is not the average of the rows.")
 
@@ -51,6 +56,9 @@ def _check_components(trial: Trial, rows: bool) -> None:
     components, (_, right, variances) = _components(trial, rows), trial.expected
     if np.abs(np.linalg.norm(components, axis=0) - 1).max() > TOLERANCE:
         raise Flaw("The components do not all have length 1.")
+    # Loosely, since `eig` skews the vectors of nearly tied eigenvalues a little.
+    if np.abs(components.T @ components - np.eye(len(variances))).max() > 0.1:
+        raise Flaw("The components are not perpendicular to one another.")
     # Inside a tie only the span is determined.
     for group in tied_groups(variances):
         found, wanted = components[:, group], right[:, group]
@@ -68,7 +76,7 @@ def _check_variances(trial: Trial, ddof: int) -> None:
 
 
 def judge_fit(trial: Trial, ddof: int, rows: bool) -> None:
-    as_items(trial.got, "mean", "components", "variances")
+    _returned(trial)
     flaws, credit = [], 0.0
     for share, check in (
         (_MEAN_SHARE, partial(_check_mean, trial)),
@@ -90,7 +98,7 @@ def fit_behaviour(trial: Trial, ddof: int, rows: bool) -> Array:
     variances = _variances(trial)[:k] * (len(X) - ddof) / len(X)
     # Logarithms, so that a large variance does not drown the components' entries.
     sizes = np.log1p(np.abs(variances))
-    has_mean = as_array(trial.got[0], what="`mean`").round(6).any()
+    has_mean = as_array(_returned(trial)[0], what="`mean`").round(6).any()
     return np.concatenate([np.abs(_components(trial, rows)).ravel()[:8], sizes, [has_mean]])
 
 

@@ -10,7 +10,7 @@ from pcagrade.grading.marking import fault_verdict, mark
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult, Result
 from pcagrade.grading.submission import Submission
-from pcagrade.plain import Record
+from pcagrade.plain import PUBLIC_CASES, Record
 from pcagrade.sandbox import Limits, Worker
 
 # A student may fairly expect these. Any other missing module is more likely a typo or a forgotten file.
@@ -26,6 +26,13 @@ def grade(paper: Paper, submission: Submission, worker: Worker, limits: Limits) 
     """Never raises for a fault of the submission's or of ours; ours gives `grader_error`."""
 
     def given(exercise: str) -> Record:
+        if exercise == PUBLIC_CASES:
+            return Record(
+                {
+                    part: [case.args for case in bench.public_half().cases]
+                    for part, bench in paper.benches.items()
+                }
+            )
         return paper.variants[exercise].given
 
     try:

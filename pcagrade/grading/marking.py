@@ -23,7 +23,7 @@ from pcagrade.grading.result import PartResult
 from pcagrade.grading.typed import typed_values
 from pcagrade.grading.values import mark_value
 from pcagrade.plain import Opaque
-from pcagrade.sandbox import Answers, CallResult, Ending, split_statements
+from pcagrade.sandbox import Answers, CallResult, CellFailure, Ending, split_statements
 
 _MAX_SHOWN = 20_000
 _MAX_HELPER_INPUT = 10_000
@@ -75,9 +75,10 @@ class _Marking:
             return None
         for failure in reversed(self.answers.failures):
             if part.name in failure.names:
+                failure = _root_cause(failure, self.answers.failures)
                 status = Status.TIMEOUT if failure.kind is Ending.timeout else Status.ERROR
                 place = f"{failure.label}, line {failure.line}"
-                message = f"The code that sets it stopped at {place}: {failure.message}"
+                message = f"The code that it depends on stopped at {place}: {failure.message}"
                 return Verdict(status, message, hint="Restart the kernel and run everything from the top.")
         return Verdict(Status.MISSING, f"No answer called {part.name} was found.")
 
@@ -92,7 +93,9 @@ class _Marking:
             if part.typed and part.name not in self._typed:
                 message = "This answer has to be a typed value, but it is worked out by code."
                 return Verdict(
-                    Status.UNREADABLE, message, hint="Write the value itself after the equals sign."
+                    Status.UNREADABLE,
+                    message,
+                    hint="Write the value itself, or plain arithmetic on written numbers.",
                 )
             try:
                 self.read[part.id] = part.read(
@@ -179,6 +182,14 @@ class _Marking:
                     if name in text and _defines(text, name):
                         return text.strip()
         return ""
+
+
+def _root_cause(failure: CellFailure, failures: Sequence[CellFailure]) -> CellFailure:
+    """The earlier failure that left a name undefined, if that is all that went wrong here."""
+    for earlier in reversed(failures[: failures.index(failure)]):
+        if any(f"NameError: name {name!r}" in failure.message for name in earlier.names):
+            failure = earlier
+    return failure
 
 
 def _on_small_input(model: Model, *args: Any, **keywords: Any) -> Any:

@@ -21,20 +21,31 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
+    ast.MatMult: operator.matmul,
     ast.Pow: operator.pow,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+_NUMPY_FUNCTIONS = (
+    "abs arctan arctan2 column_stack cos deg2rad degrees dot exp hypot log log10 radians sin sqrt tan "
+    "transpose vstack"
+)
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("array", "asarray", "float", "float64"), lambda value: value),
+    **dict.fromkeys(("round", "around"), lambda value, places=0: np.round(value, int(places))),
+    **{name: getattr(np, name) for name in _NUMPY_FUNCTIONS.split()},
+    "max": lambda *values: np.max(values),
+    "min": lambda *values: np.min(values),
+    "sum": lambda values: np.sum(values),
+    "reshape": lambda value, *shape: value.reshape(np.ravel(shape).astype(int)),
+    "atan": np.arctan,
     "Fraction": lambda top, bottom=1.0: top / bottom,
-    "round": lambda value, places=0: np.round(value, int(places)),
     "int": np.trunc,
-    "sqrt": np.sqrt,
-    "cos": np.cos,
-    "sin": np.sin,
-    "radians": np.radians,
+    "norm": lambda vector: np.linalg.norm(vector),
 }
+_KEYWORDS = ("decimals", "ndigits")
+_MODULES = ("np", "numpy", "math", "fractions", "np.linalg", "numpy.linalg")
+_FLOAT_TYPES = ("float", "np.float64", "'float'")
 
 
 def typed_values(sources: Iterable[str]) -> dict[str, Any]:
@@ -66,6 +77,8 @@ def _written_by(statement: ast.stmt, values: dict[str, Any]) -> dict[str, Any]:
             pass
         case ast.AnnAssign(target=target, value=ast.expr() as expression):
             targets = [target]
+        case ast.AugAssign(target=target, op=op, value=operand):
+            targets, expression = [target], ast.BinOp(target, op, operand)
         case _:
             return {}
     written: dict[str, Any] = {}
@@ -111,6 +124,17 @@ def _evaluate(node: ast.expr, values: dict[str, Any]) -> Any:
             return calculate(_OPERATORS[type(op)], operand)
         case ast.BinOp(left=left, op=op, right=right):
             return calculate(_OPERATORS[type(op)], left, right)
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=[first, *rest]):
-            return calculate(_FUNCTIONS[name], first, *rest)
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return calculate(_FUNCTIONS[name], *_operands(node))
     raise ValueError("not written out")
+
+
+def _operands(call: ast.Call) -> list[ast.expr]:
+    """A method's own object comes first, and a request for floats is passed over."""
+    owner = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+    operands = [node for node in owner if ast.unparse(node) not in _MODULES] + call.args
+    for keyword in call.keywords:
+        if keyword.arg not in _KEYWORDS and ast.unparse(keyword.value) not in _FLOAT_TYPES:
+            raise ValueError("an option that could change the value")
+        operands.append(keyword.value)
+    return [node for node in operands if ast.unparse(node) not in _FLOAT_TYPES]

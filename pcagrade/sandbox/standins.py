@@ -11,6 +11,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from pcagrade import __version__
+from pcagrade.plain import PUBLIC_CASES
 from pcagrade.sandbox.shell import Shell
 
 _BLANK_LINES_TYPED = 100  # then the input ends, and so does a loop that waits for a proper reply
@@ -42,9 +43,8 @@ def install_pcagrade(fetch: Callable[[str], Any], note_id: Callable[[str], None]
     def start(assignment: object = None, student: object = None, *more: object, **options: object) -> object:
         if student is not None and student is not Ellipsis:
             note_id(str(student))
-        return SimpleNamespace(
-            assignment=assignment, student=student, given=_Given(fetch, {}), show=_nothing, check=_nothing
-        )
+        calls = {"show": _nothing, "check": _nothing, "cases": lambda part: fetch(PUBLIC_CASES)[part]}
+        return SimpleNamespace(assignment=assignment, student=student, given=_Given(fetch, {}), **calls)
 
     for name in [name for name in sys.modules if name.startswith("pcagrade.")]:
         del sys.modules[name]

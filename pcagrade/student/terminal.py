@@ -78,7 +78,7 @@ class Round:
             text += f"\n{line}"
         if not text:
             return None
-        typed = {} if isinstance(part, Proof) else typed_values([f"answer = {text}"])
+        typed = {} if isinstance(part, Proof) else typed_values([f"answer = {text.replace('^', '**')}"])
         # Letters such as `e` and numbers such as `0,65` are read as they were typed.
         is_literal = "answer" in typed and not re.fullmatch(r"[a-z]|\d+,\d+", text)
         self.answers[part.name] = typed["answer"] if is_literal else text

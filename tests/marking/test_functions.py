@@ -132,7 +132,7 @@ def test_a_broken_cell_costs_only_what_depends_on_it(marks, paper):
         f"half = 1 / 0\ntotal_variance = 2 * half\n{code['k_needed']}", "def oops(:", code["choose_k"]
     )
     assert (result.score, result.part("total_variance").status) == (8, "error")
-    assert "NameError" in result.part("total_variance").verdict.message
+    assert "line 1: ZeroDivisionError" in result.part("total_variance").verdict.message
     assert "ZeroDivisionError" in result.notices[0]
 
 
@@ -156,3 +156,37 @@ def test_a_fault_in_one_judge_costs_no_other_part(marks, paper):
     )
     assert [part.status for part in result.parts] == ["correct"] * 3 + ["grader_error"]
     assert result.to_json()["score"] is None
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new"),
+    [
+        ("choose_k", ">= threshold", ">= threshold - 0.005"),
+        ("choose_k", "np.sort(eigenvalues)", "np.sort(eigenvalues.astype(int))"),
+        ("make_dataset", "    y = ", "    n -= n % 2\n    y = "),
+        (
+            "lda_direction",
+            "solve(residuals.T @ residuals, means[1] - means[0])",
+            "pinv(residuals.T @ residuals, 0.01) @ (means[1] - means[0])",
+        ),
+    ],
+)
+def test_a_near_miss_loses_marks(marks, paper, part, old, new):
+    code = model_code(paper)[part]
+    assert old in code
+    assert marks(code.replace(old, new)).part(part).status == "partial"
+
+
+def test_a_rounding_guard_and_a_dict_are_right(marks, paper):
+    code = model_code(paper)
+    guarded = code["choose_k"].replace("running / running[-1]", "np.round(running / running[-1], 6)")
+    named = "tupled = fit_pca\ndef fit_pca(X, k):\n"
+    named += "    return dict(zip(['mean', 'components', 'variances'], tupled(X, k)))"
+    assert marks(guarded, code["fit_pca"], named).score == 19
+
+
+def test_public_cases_can_be_used_while_grading(marks, paper):
+    start = "import pcagrade\nwork = pcagrade.start('pca', student='ada')"
+    uses = "X, k = work.cases('fit_pca')[0]\nwork.cases('make_dataset')[0][3].normal()"
+    result = marks(start, uses, "k_needed = len(work.cases('fit_pca'))")
+    assert (result.notices, result.part("k_needed").value) == ((), 7)
