@@ -78,3 +78,10 @@ class Argument:
     def shown_equal_to(self, term: Term) -> list[Term]:
         """The term's whole group, in the order written."""
         return [other for other in self._groups if self.joined(term, other)]
+
+    def results(self) -> list[list[Term]]:
+        """Each set of expressions shown equal, without those that only respell another."""
+        groups: dict[int, list[Term]] = {}
+        for form in self._forms:
+            groups.setdefault(id(self._groups[form]), []).append(form)
+        return [group for group in groups.values() if len(group) > 1]

@@ -51,6 +51,13 @@ def equal(first: Value, second: Value) -> bool:
     return first == diagonal([second] * first.nrows())
 
 
+def ratio(first: Value, second: Value) -> fmpq | None:
+    """The number by which `second` must be multiplied to give `first`, if there is exactly one."""
+    entries = zip(as_matrix(first).entries(), as_matrix(second).entries(), strict=False)
+    found = next((above / below for above, below in entries if below != 0), None)
+    return found if found is not None and equal(first, multiply(found, second)) else None
+
+
 def add(first: Value, second: Value) -> Value:
     if isinstance(first, fmpq):
         return first + second if isinstance(second, fmpq) else add(second, first)

@@ -46,10 +46,14 @@ class TooMuchWork(Flaw):
 class Evaluator:
     """Remembers what it has worked out. It counts work instead of time, so every machine stops alike."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: float = MAX_WORK) -> None:
         self._known: dict[tuple[World, Expression], Value] = {}
         self._bits: dict[int, tuple[Value, int]] = {}
-        self._work = 0.0
+        self._budget = budget
+
+    @property
+    def exhausted(self) -> bool:
+        return self._budget < 0
 
     def agree(self, world: World, first: Expression, second: Expression) -> bool:
         """Whether both have a value in `world`, and the same one."""
@@ -61,7 +65,7 @@ class Evaluator:
     def value(self, world: World, expression: Expression) -> Value:
         if isinstance(expression, Name):
             return world.values[expression.name]
-        self._spend(5)
+        self.spend(5)
         known = self._known.get((world, expression))
         if known is None:
             known = self._known[world, expression] = self._compute(world, expression)
@@ -127,11 +131,11 @@ class Evaluator:
         if length > MAX_BITS:
             raise TooMuchWork
         side = max((max(m.nrows(), m.ncols()) for m in operands if isinstance(m, fmpq_mat)), default=1)
-        self._spend(10 + side**2 * (0.5 + (length / 1000) ** 1.5))
+        self.spend(10 + side**2 * (0.5 + (length / 1000) ** 1.5))
 
-    def _spend(self, work: float) -> None:
-        self._work += work
-        if self._work > MAX_WORK:
+    def spend(self, work: float) -> None:
+        self._budget -= work
+        if self.exhausted:
             raise TooMuchWork
 
 

@@ -1,6 +1,6 @@
 """Expression trees, the same for every spelling."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -86,3 +86,11 @@ def walk(expression: Expression) -> Iterator[Expression]:
 
 def names_in(*expressions: Expression) -> frozenset[str]:
     return frozenset(node.name for each in expressions for node in walk(each) if isinstance(node, Name))
+
+
+def size_of(expression: Expression) -> int:
+    return sum(1 for _ in walk(expression))
+
+
+def product_of(factors: Sequence[Expression]) -> Expression:
+    return factors[0] if len(factors) == 1 else Product(tuple(factors))

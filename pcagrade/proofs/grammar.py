@@ -1,5 +1,6 @@
 """The one grammar of expressions, and the trees that it builds. Nothing is ever executed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
@@ -20,10 +21,12 @@ from pcagrade.proofs.expression import (
     Sum,
     Trace,
     Transpose,
+    product_of,
 )
-from pcagrade.proofs.limits import MAX_DIGITS, MAX_EXPONENT, MAX_NESTING
+from pcagrade.proofs.limits import MAX_ABBREVIATION_SIZE, MAX_DIGITS, MAX_EXPONENT, MAX_NESTING
 from pcagrade.proofs.report import Flaw
-from pcagrade.proofs.symbols import SAMPLES, Vocabulary
+from pcagrade.proofs.shapes import dot_position, is_diagonal_by_structure, shape_of
+from pcagrade.proofs.symbols import ONE, SAMPLES, Vocabulary
 
 # Conflicts resolve as shifts: a transpose binds to what precedes it, and `tr A B` takes the whole product.
 _GRAMMAR = r"""
@@ -33,6 +36,7 @@ _GRAMMAR = r"""
 ?factor: postfix | TRACE product -> call
 ?postfix: atom
     | postfix TRANSPOSE -> transpose
+    | postfix TRACED -> trace
     | postfix POWER exponent -> power
     | postfix METHOD group -> method
 ?exponent: atom | (PLUS | MINUS) exponent -> sign
@@ -42,10 +46,11 @@ _GRAMMAR = r"""
     | FUNCTION group -> call
     | FUNCTION _LPAR sum COMMA sum _RPAR -> call
     | _LNORM sum _RNORM -> norm
+    | _LANGLE sum COMMA sum _RANGLE -> inner
 ?group: _LPAR sum _RPAR | _LSQB sum _RSQB | _LBRACE sum _RBRACE
 
 %declare NUMBER NAME IDENTITY END TRANSPOSE PLUS MINUS TIMES OVER POWER FRACTION ROOT TRACE FUNCTION METHOD
-%declare COMMA _LPAR _RPAR _LSQB _RSQB _LBRACE _RBRACE _LNORM _RNORM
+%declare COMMA _LPAR _RPAR _LSQB _RSQB _LBRACE _RBRACE _LNORM _RNORM _LANGLE _RANGLE TRACED
 """
 
 _Node = Tree[Token] | Token
@@ -58,9 +63,9 @@ def _parser() -> Lark:
 
 
 def parse(
-    tokens: Sequence[Token], text: str, vocabulary: Vocabulary, ends: Mapping[str, Expression]
+    tokens: Sequence[Token], text: str, vocabulary: Vocabulary, meanings: Mapping[str, Expression | None]
 ) -> Expression:
-    """The expression that `tokens` of `text` spell. `ends` gives the meaning of LHS and RHS."""
+    """The expression that `tokens` of `text` spell. `meanings` expands LHS, RHS and abbreviations."""
     parser = _parser().parse_interactive()
     for token in tokens:
         try:
@@ -75,11 +80,15 @@ def parse(
         )
         raise Flaw(hint, tokens[-1].start_pos) from None
     _limit_nesting(tree)
-    return _Builder(vocabulary, ends).build(tree)
+    return _Builder(vocabulary, meanings).build(tree)
 
 
 def _unexpected(token: Token, text: str, vocabulary: Vocabulary) -> str:
-    typed = text[token.start_pos : token.end_pos].strip()[:20]
+    typed = text[token.start_pos : token.end_pos].strip()
+    if token.type == "UNKNOWN" and typed.isalpha() and typed.islower():
+        # The first letters of a word may have been read as symbols, like the d of `det`.
+        typed = re.split("[^a-z]", text[: token.start_pos][-20:])[-1] + typed
+    typed = typed[:20]
     seen = f'"{typed}"' if typed.isprintable() else ascii(typed)
     if token.type != "UNKNOWN":
         return f"{seen} cannot stand here. Check the brackets, and that each operator has its operands."
@@ -134,14 +143,10 @@ def _exponent(node: _Node) -> tuple[Fraction, bool]:
     return total, flips[0] if adding else sum(flips) % 2 == 1
 
 
-def _product(factors: list[Expression]) -> Expression:
-    return factors[0] if len(factors) == 1 else Product(tuple(factors))
-
-
 class _Builder:
-    def __init__(self, vocabulary: Vocabulary, ends: Mapping[str, Expression]):
+    def __init__(self, vocabulary: Vocabulary, meanings: Mapping[str, Expression | None]):
         self.vocabulary = vocabulary
-        self.ends = ends
+        self.meanings = meanings
 
     def build(self, node: _Node) -> Expression:
         if isinstance(node, Token):
@@ -157,6 +162,10 @@ class _Builder:
                 return Negative(self.build(last)) if first == "-" else self.build(last)
             case "transpose":
                 return Transpose(self.build(first))
+            case "trace":
+                return Trace(self.build(first))
+            case "inner":
+                return self._inner(self.build(first), self.build(last))
             case "power":
                 return self._power(first, last)
             case "method":
@@ -171,32 +180,55 @@ class _Builder:
         match token.type:
             case "NUMBER":
                 return Number(_number(token))
+            case "NAME" | "END" if token.value in self.meanings:
+                return self._expanded(token)
             case "NAME":
                 return Name(token.value)
             case "IDENTITY":
                 return Identity(token.value if token.value in self.vocabulary.sizes else None)
-            case "END" if token.value in self.ends:
-                return self.ends[token.value]
         raise Flaw("A symbol is missing here. A transpose follows what it applies to.", token.start_pos)
+
+    def _expanded(self, token: Token) -> Expression:
+        if meaning := self.meanings[token.value]:
+            return meaning
+        raise Flaw(
+            f"The definition of {token.value} cannot be read. Write it on one line, from earlier symbols "
+            f"and in at most {MAX_ABBREVIATION_SIZE} symbols and operations.",
+            token.start_pos,
+        )
+
+    def _inner(self, left: Expression, right: Expression) -> Expression:
+        product = Product((Transpose(left), right))
+        return product if shape_of(left, self.vocabulary)[1] == ONE else Trace(product)
+
+    def _product(self, factors: list[Expression], signs: set[int]) -> Expression:
+        """`signs` are the positions of the factors that follow a multiplication sign."""
+        if dot := dot_position(factors, signs, self.vocabulary):
+            return Product((Transpose(product_of(factors[:dot])), *factors[dot:]))
+        return product_of(factors)
 
     def _factors(self, children: list[_Node]) -> Expression:
         """Division takes only the next factor, so `1/n Z'Z` is `(1/n) Z'Z`."""
         factors: list[Expression] = []
+        signs: set[int] = set()
         operator, quotients = "", 0
         for child in children:
             if isinstance(child, Token) and child.type in ("TIMES", "OVER"):
                 operator = child.type
                 continue
             factor = self.build(child)
+            if operator == "TIMES":
+                signs.add(len(factors))
             if operator != "OVER":
                 factors.append(factor)
             elif isinstance(factors[-1], Number) or quotients >= 2:
                 # Each quotient over the whole product deepens the tree, so only the first two are.
                 factors.append(_reciprocal(factors, factor))
             else:
-                factors, quotients = [Quotient(_product(factors), factor)], quotients + 1
+                factors, quotients = [Quotient(self._product(factors, signs), factor)], quotients + 1
+                signs.clear()
             operator = ""
-        return _product(factors)
+        return self._product(factors, signs)
 
     def _power(self, base: _Node, exponent: _Node) -> Expression:
         value, transposes = _exponent(exponent)
@@ -216,7 +248,11 @@ class _Builder:
         operand = self.build(arguments[0])
         match function:
             case "dot":
-                return Product((operand, self.build(arguments[1])))
+                return self._product([operand, self.build(arguments[1])], {1})
+            case "diag" if is_diagonal_by_structure(operand, self.vocabulary):
+                return operand
+            case "diag":
+                raise Flaw("diag can be read only of a matrix that is diagonal already. Do without it.")
             case "sqrt":
                 return Power(operand, Fraction(1, 2))
             case "inv":

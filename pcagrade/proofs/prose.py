@@ -6,7 +6,7 @@ from pcagrade.proofs.symbols import Vocabulary
 
 _REASONS = (
     "by|since|because|as|using|use|from|via|where|with|which|given|substituting|substitute|sub|apply|applying"
-    "|definition|def|fact|algebra|transpose of|simplify|simplifying|expand|expanding|cyclic|plug|plugging"
+    "|definition|def|facts?|algebra|transpose of|simplify|simplifying|expand|expanding|cyclic|plug|plugging"
 )
 REASON = re.compile(rf"(?<![^\s,;(\[])({_REASONS})\b", re.IGNORECASE)
 _CONNECTIVE = re.compile(

@@ -12,7 +12,7 @@ from pcagrade.proofs.symbols import Vocabulary
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\r": "r", "\n": "n"}
 _SWALLOWED = re.compile(
     r"[\a\b\f\v](?=[A-Za-z])|\t(?=op|imes|ext|frac|ag|hinspace|herefore|race|r *[({\[\\A-Z])"
-    r"|\r(?=ight|[Vv]ert|m\b)|\n(?=onumber|otag|ewline|orm\{)"
+    r"|\r(?=ight|angle|[Vv]ert|m\b)|\n(?=onumber|otag|ewline|orm\{)"
 )
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("−–—‐‑", "-")
@@ -22,7 +22,9 @@ _LOOKALIKES = str.maketrans(
     | {"÷": "/", "∕": "/", "∑": "Σ", "Ʌ": "Λ", "ˆ": "^", "∥": "‖", "≡": "=", "\u2028": "\n"}
 )
 
-_COMMENT = re.compile(r"(?:#|%|```|(?<!\S)//).*")
+_COMMENT = re.compile(
+    r"(?:#|%|```|(?<!\S)//|←|(?<!\S)(?:<--?|--)(?= [A-Za-z ,.]+$)(?= [A-Za-z][a-z]{2})).*", re.MULTILINE
+)
 _DOUBLED_BACKSLASH = re.compile(
     r"(?<!\\)\\(?=\\(?:top|[dt]?frac|Lambda|lambda|Sigma|left|right|cdot|sqrt|math|text|begin|end|operatorname))"
 )
@@ -36,7 +38,7 @@ _LAYOUT = re.compile(
     r"|(?<=\\\\)\[[\d.]{1,5}(?:pt|em|ex|mm)\]|\\(?:left|right)\."
     rf"|\\(?:{_FONTS}|left|right|[bB]igg?[lr]?|q?quad|thinspace|(?:display|text)style|nonumber|notag"
     r"|bf|rm|sf|it|qed|qedhere|square|blacksquare|Box|checkmark)(?![A-Za-z])"
-    r"|(?<!\\)\\[,;:!()\[\]]|[$&~`∎□■▪◻✓✔]|\b(?:Q\.E\.D\b\.?|QED\b|qed\b)"
+    r"|(?<!\\)\\[,;:!()\[\]]|[$&~`∎□■▪◻✓✔]|\b(?i:Q\.E\.D\b\.?|QED\b)"
 )
 _ANNOTATION = re.compile(r"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|color|overset|underset|stackrel) *(?=\{)")
 _BRACED_EQUALS = re.compile(r"(\{) *= *(\})")

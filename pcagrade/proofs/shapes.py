@@ -79,6 +79,24 @@ def shape_of(expression: Expression, vocabulary: Vocabulary) -> Shape:
             raise Flaw("A norm can be checked only when it is squared. Write ||v||^2 or v^T v.")
 
 
+def is_diagonal_by_structure(expression: Expression, vocabulary: Vocabulary) -> bool:
+    return all(vocabulary.symbols[name].structure == Structure.POSITIVE for name in names_in(expression))
+
+
+def dot_position(factors: list[Expression], signs: set[int], vocabulary: Vocabulary) -> int | None:
+    """Which of the multiplication signs stands between two vectors, as in `P x · P x`."""
+    vectors = {each.name for each in vocabulary.variables if each.shape[1] == ONE != each.shape[0]}
+    if not signs or not vectors or not vectors & names_in(*factors):
+        return None
+    shapes = [shape_of(factor, vocabulary) for factor in factors]
+    left = SCALAR
+    for index, shape in enumerate(shapes):
+        if index in signs and left[1] == ONE != left[0] == shape[0]:
+            return index if _product_shape(shapes[index:]) == left else None
+        left = _product_shape([left, shape])
+    return None
+
+
 def _mismatch(message: str) -> Flaw:
     return Flaw(message, kind=FaultKind.SHAPES)
 
@@ -120,8 +138,7 @@ def _product_shape(shapes: list[Shape]) -> Shape:
 def _quotient_shape(quotient: Quotient, vocabulary: Vocabulary) -> Shape:
     above = shape_of(quotient.numerator, vocabulary)
     below = _square(quotient.divisor, vocabulary, "an inverse")
-    structures = {vocabulary.symbols[name].structure for name in names_in(quotient.divisor)}
-    if SCALAR not in (above, below) and not structures <= {Structure.POSITIVE}:
+    if SCALAR not in (above, below) and not is_diagonal_by_structure(quotient.divisor, vocabulary):
         raise _mismatch(
             "It divides by a matrix that is not diagonal. Multiply by the inverse, on the side meant."
         )

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from lark import Token
 
+from pcagrade.proofs.abbreviations import Notation
 from pcagrade.proofs.argument import Argument, Term
 from pcagrade.proofs.chains import Chain
 from pcagrade.proofs.evaluation import TooMuchWork
 from pcagrade.proofs.expression import Expression, Norm, Trace, walk
-from pcagrade.proofs.grammar import parse
 from pcagrade.proofs.report import FaultKind, Flaw
 from pcagrade.proofs.shapes import ANY, common_shape, describe, shape_of, with_sized_traces
 
@@ -32,10 +32,11 @@ class Step:
 class Walk:
     """Judges every step, also after a bad one, since later steps may still reach back from the goal."""
 
-    def __init__(self, argument: Argument, text: str):
+    def __init__(self, argument: Argument, text: str, notation: Notation):
         self.argument = argument
         self.claim = argument.worlds.claim
         self.text = text
+        self.notation = notation
         self.steps: list[Step] = []
         self._shape = ANY
 
@@ -52,8 +53,7 @@ class Walk:
         if opens:
             self._shape = ANY
         try:
-            ends = {"start": self.claim.start, "goal": self.claim.goal}
-            expression = parse(tokens, self.text, self.claim.vocabulary, ends)
+            expression = self.notation.parse(tokens, self.text)
             term = self.argument.add(self._sized(expression, None if opens else previous))
         except TooMuchWork:
             raise

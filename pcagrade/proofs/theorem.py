@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pcagrade.errors import AuthorError
+from pcagrade.proofs.expression import names_in
 from pcagrade.proofs.symbols import ONE, SAMPLES, Symbol, Vocabulary
 
 if TYPE_CHECKING:
@@ -92,10 +93,14 @@ class Theorem:
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:
-        """What a prompt lists: the variables, the identity and, if the theorem has it, n."""
+        """What a prompt lists: the variables, the identity, and the sizes that serve as numbers."""
         identity = Symbol("I", note="the identity, of the size that fits")
         count = [Symbol(SAMPLES, note="the number of samples")] if SAMPLES in self.vocabulary.sizes else []
-        return (*self.variables, identity, *count)
+        claim = self.claim
+        used = names_in(claim.start, claim.goal, *(side for rule in claim.rules for side in rule.sides))
+        sizes = [size for size in self.vocabulary.sizes if size in used and size != SAMPLES]
+        numbers = [Symbol(size, note="the size in the shapes above, as a number") for size in sizes]
+        return (*self.variables, identity, *numbers, *count)
 
     @property
     def start_latex(self) -> str:

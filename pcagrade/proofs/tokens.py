@@ -24,8 +24,11 @@ _SPELLINGS = {
     "_LBRACE": r"{ \{",
     "_RBRACE": r"} \}",
     "BAR": r"‖ || | \| \Vert \lVert \rVert \vert \lvert \rvert",
+    "_LANGLE": r"⟨ 〈 \langle",
+    "_RANGLE": r"⟩ 〉 \rangle",
     "METHOD": ".dot",
-    "IDENTITY": r"I Id \mI",
+    "TRACED": ".trace()",
+    "IDENTITY": r"I Id \mI identity",
     "COMMA": ",",
     "BREAK": r"; . : \\",
 }
@@ -36,13 +39,14 @@ _FUNCTIONS = {
     "transpose": "transpose",
     "norm": r"norm \norm",
     "cov": r"cov Cov var Var \Cov \Var \cov",
+    "diag": r"diag \diag",
     "dot": "dot matmul",
     "power": "matrix_power fractional_matrix_power power pow",
 }
 _FIXED = {spelling: (kind, spelling) for kind, all_ in _SPELLINGS.items() for spelling in all_.split()}
 _FIXED |= {spelling: ("FUNCTION", name) for name, all_ in _FUNCTIONS.items() for spelling in all_.split()}
 _FIXED |= {"\n": ("BREAK", "\n"), "½": ("NUMBER", "1/2"), "¼": ("NUMBER", "1/4")}
-_FIXED |= {"LHS": ("END", "start"), "RHS": ("END", "goal")}
+_FIXED |= {"LHS": ("END", "LHS"), "RHS": ("END", "RHS")}
 
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED = str.maketrans(_RAISED_DIGITS + "ᐟ⁄˙*ᵀ", "0123456789//..T")
@@ -57,13 +61,14 @@ _PATTERNS = {
     "raised": rf"⁽?(?P<sign>⁻?)(?P<height>[{_RAISED_DIGITS}]+(?:[˙*.][{_RAISED_DIGITS}]+)?|ᵀ|(?<=⁻)½)"
     r"(?P<part>[/ᐟ⁄][²⁴]|(?<=¹)[/⁄]2)?⁾?",
     "number": r"[0-9]+\.[0-9]+|[0-9]+(?:\.(?= *[/*]))?|(?<![\w)])\.[0-9]+",
+    "angle": r"(?:(?<![\w)] )<|<(?! ))(?=[^<>=,\n]{1,200},[^<>=\n]{1,200}>)",
     "indexed_root": r"\\sqrt *\[",
 }
 _HALVES = re.compile(r"(?:[13579]|(?<=-)T)/2(?![0-9]|\.[0-9])")
 _UNKNOWN = re.compile(r"\\?[A-Za-z]+|.", re.DOTALL)
-_OPENING = ("_LPAR", "_LSQB", "_LBRACE", "_LNORM")
-_CLOSING = ("_RPAR", "_RSQB", "_RBRACE", "_RNORM")
-OPERAND_ENDS = (*_CLOSING, "NAME", "NUMBER", "IDENTITY", "TRANSPOSE", "END")
+_OPENING = ("_LPAR", "_LSQB", "_LBRACE", "_LNORM", "_LANGLE")
+_CLOSING = ("_RPAR", "_RSQB", "_RBRACE", "_RNORM", "_RANGLE")
+OPERAND_ENDS = (*_CLOSING, "NAME", "NUMBER", "IDENTITY", "TRANSPOSE", "TRACED", "END")
 
 _Piece = tuple[str, str]
 
@@ -139,6 +144,8 @@ def _pieces(found: re.Match[str], after_bar: bool, vocabulary: Vocabulary) -> li
         case "raised":
             exponent = ("-" if found["sign"] else "") + found["height"] + (found["part"] or "")
             return [("POWER", "^"), *_bracketed(exponent.translate(_LOWERED))]
+        case "angle":
+            return [("_LANGLE", text)]
         case "number":
             return [("NUMBER", text)]
         case "word" if text in vocabulary.names:
@@ -160,6 +167,8 @@ def _in_context(tokens: list[Token]) -> Iterator[Token]:
             kind = "_RNORM" if opened[-1:] == ["_LNORM"] and previous in OPERAND_ENDS else "_LNORM"
         elif kind == "FUNCTION" and not (following and following.type in _OPENING):
             kind = {"trace": "TRACE", "sqrt": "ROOT"}.get(token.value, kind)
+        elif token.value == ">" and opened[-1:] == ["_LANGLE"]:
+            kind = "_RANGLE"
         elif kind == "COMMA" and not opened:
             kind = "BREAK"
         if kind in _OPENING:

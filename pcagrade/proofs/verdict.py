@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+from pcagrade.proofs.abbreviations import Notation, notation_of
 from pcagrade.proofs.argument import Argument
+from pcagrade.proofs.asides import without_asides
 from pcagrade.proofs.chains import Chain, split_chains
 from pcagrade.proofs.claim import Claim
 from pcagrade.proofs.counterexample import counterexample
 from pcagrade.proofs.credit import partial_credit
 from pcagrade.proofs.evaluation import TooMuchWork
+from pcagrade.proofs.lemmas import LEMMA, Lemmas
 from pcagrade.proofs.limits import MAX_CHARACTERS, MAX_EXPRESSIONS
 from pcagrade.proofs.remarks import mathematics_of, restore_backslashes
 from pcagrade.proofs.report import Fault, FaultKind, Flaw, Line, ProofReport
@@ -24,17 +27,25 @@ def judge(theorem: Theorem, text: str, seed: int) -> ProofReport:
     if len(text) > MAX_CHARACTERS:
         return _refusal(f"The proof is longer than {MAX_CHARACTERS} characters. Shorten it.")
     text = restore_backslashes(text)
-    tokens = tokenise(mathematics_of(text, claim.vocabulary), claim.vocabulary)
+    notation = notation_of(text, claim)
+    tokens = tokenise(mathematics_of(text, notation.vocabulary), notation.vocabulary)
+    if notation.length(tokens) > MAX_CHARACTERS:
+        return _refusal("The proof is too long once it is written out in full. Shorten it.")
     chains = split_chains(tokens, wrapped=False)
     if not chains:
         return _refusal(f"There is no mathematics here. {_task(claim)}")
     worlds = worlds_of(claim, seed)
-    report = _report(worlds, chains, text)
-    if report.complete or len(chains) == 1:
+    report = _report(worlds, chains, text, notation)
+    if report.complete:
         return report
+    bare = without_asides(tokens, text)
+    tried = [chains]
     # A line break between two operands may instead be a long product running on.
-    rewrapped = _report(worlds, split_chains(tokens, wrapped=True), text)
-    return rewrapped if rewrapped.credit > report.credit else report
+    for reading in (split_chains(bare, wrapped=False), split_chains(bare, wrapped=True)):
+        if reading and reading not in tried and not report.complete:
+            tried.append(reading)
+            report = max(report, _report(worlds, reading, text, notation), key=lambda each: each.credit)
+    return report
 
 
 def _refusal(message: str) -> ProofReport:
@@ -45,21 +56,33 @@ def _task(claim: Claim) -> str:
     return f"Write a chain of expressions joined by =, from {claim.start_text} to {claim.goal_text}."
 
 
-def _report(worlds: Worlds, chains: list[Chain], text: str) -> ProofReport:
+def _report(worlds: Worlds, chains: list[Chain], text: str, notation: Notation) -> ProofReport:
     if sum(map(len, chains)) > MAX_EXPRESSIONS:
         return _refusal(f"The proof has more than {MAX_EXPRESSIONS} expressions. Shorten it.")
     argument = Argument(worlds)
-    walk = Walk(argument, text)
+    walk = Walk(argument, text, notation)
+    lemmas = Lemmas(argument)
     try:
         for chain in chains:
             walk.follow(chain)
-        steps = [_in_hindsight(step, argument) for step in walk.steps]
+        steps = [_by_lemma(step, lemmas) for step in walk.steps]
+        steps = [_in_hindsight(step, argument) for step in steps]
         fault = _fault(steps, argument, text)
         credit = partial_credit(argument) if fault else 1.0
     except TooMuchWork as flaw:
         return _refusal(flaw.message)
     lines = tuple(_line(step, worlds.claim) for step in steps if not _is_repeat(step))
     return ProofReport(fault is None, credit, lines, fault)
+
+
+def _by_lemma(step: Step, lemmas: Lemmas) -> Step:
+    """Only justified steps make a lemma, so no argument can go in a circle."""
+    if not (step.flaw and step.flaw.kind == FaultKind.TOO_BIG and step.previous and step.term):
+        return step
+    if lemmas.argument.joined(step.previous, step.term) or not lemmas.justify(step.previous, step.term):
+        return step
+    lemmas.argument.join(step.previous, step.term)
+    return replace(step, flaw=None, reason=LEMMA)
 
 
 def _in_hindsight(step: Step, argument: Argument) -> Step:
@@ -113,4 +136,7 @@ def _explain(step: Step, flaw: Flaw, claim: Claim) -> str:
             filter(None, ["This does not equal the expression before it.", example, "Redo this step."])
         )
     pairs = "".join(f", or {' with '.join(rule.text for rule in group)}" for group in claim.together)
-    return f"This step is true but too big. Split it, so that each step uses algebra and one fact{pairs}."
+    return (
+        f"This step is true but too big. Split it, so that each step uses algebra and one fact{pairs}, "
+        "or one equality that you have shown."
+    )

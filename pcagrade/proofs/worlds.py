@@ -19,7 +19,7 @@ from pcagrade.proofs.evaluation import Evaluator, World
 from pcagrade.proofs.expression import names_in
 from pcagrade.proofs.recipes import Orthonormal
 from pcagrade.proofs.sampling import Sampler, generic_space
-from pcagrade.proofs.symbols import Structure, Symbol
+from pcagrade.proofs.symbols import SCALAR, Structure, Symbol
 
 _PASSES = 4
 
@@ -119,6 +119,14 @@ class Worlds:
         world = self._required(settle(self.free, rules, self._sampler(rules[0].text)), rules)
         changed = [name for name, value in world.values.items() if value is not self.free.values[name]]
         return Justification(rules, world, frozenset(changed))
+
+    @cached_property
+    def twin(self) -> World:
+        """A second free world, which shares only the numbers that no fact constrains."""
+        bound = names_in(*(side for rule in self.claim.rules for side in rule.sides))
+        numbers = [each.name for each in self.claim.vocabulary.variables if each.shape == SCALAR]
+        shared = {name: self.free.values[name] for name in numbers if name not in bound}
+        return draw_free(self.claim, self._sampler("twin")).with_values(shared)
 
     @cached_property
     def lacking(self) -> tuple[tuple[World | None, ...], ...]:

@@ -19,8 +19,10 @@ THEOREMS += [theorems.own_whitening(family, 3) for family in theorems.OWN_WHITEN
 WORDS = r"""
     \frac \sqrt \top \text{ \left( \right) \\ \| \underbrace{ \boxed{ \overset{ \mathbf{ && \quad
     tr( inv( sqrt( norm( cov( eye(k) I_n I_d .T .dot( ** ^-1/2 ^{-T/2} ^16 ^0 ^-1 power( LHS
+    \langle \rangle \le <= diag( .trace() q.e.d.
 """
 FRAGMENTS = [*WORDS.split(), *"ᵀ⁻¹²½ᐟ‖Λₖ√−", " by ", " so ", "We have ", "= ", "\n= ", "\top", "\frac"]
+FRAGMENTS += ["\nLet M = ", "M", "\nSo Z is white."]
 SLOWEST_SECONDS = 5
 
 
