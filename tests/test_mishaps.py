@@ -1,21 +1,16 @@
-import io
 import os
 import shutil
 import socket
-import sys
-import sysconfig
 import tempfile
-import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from pcagrade.course.wheel import full_wheel
+from tests.anyone import AS_NOBODY, NOBODY, python_for_anyone
 from tests.mishaps import LIMITS, mishaps
 from tests.support import model_code, new_course, pcagrade, released, result_of, rows_of, run, write
 
-NOBODY = 65534
 TOKEN = {"COURSE_TOKEN": "made up for this test"}
 
 
@@ -62,44 +57,15 @@ def test_every_mishap_gets_its_right_result(batch):
     assert "<script" not in page and "&lt;script&gt;" in page
 
 
-def python_for_anyone(prefix):
-    """This Python and its packages, with pcagrade installed, wherever the originals are hidden away."""
-
-    def link(source, target):
-        try:
-            os.link(source, target)
-        except OSError:
-            shutil.copy(source, target)
-
-    stdlib = Path(os.__file__).parent
-    library = prefix / stdlib.parent.name / stdlib.name
-    unneeded = shutil.ignore_patterns(
-        "site-packages", "test", "config-*", "*pcagrade*", "jupyterlab*", "playwright", "mypy*"
-    )
-    shutil.copytree(stdlib, library, ignore=unneeded, copy_function=link, ignore_dangling_symlinks=True)
-    shutil.copytree(
-        sysconfig.get_path("purelib"), library / "site-packages", ignore=unneeded, copy_function=link
-    )
-    zipfile.ZipFile(io.BytesIO(full_wheel())).extractall(library / "site-packages")
-    for shared in stdlib.parent.glob("libpython*.so.*"):
-        shutil.copy(shared, library.parent)
-    (prefix / "bin").mkdir()
-    return shutil.copy(Path(sys.executable).resolve(), prefix / "bin/python"), {
-        "LD_LIBRARY_PATH": str(library.parent)
-    }
-
-
 def test_an_ordinary_user_gets_the_same_results_with_python_inside_the_course(batch):
     root, cases = batch
     shutil.rmtree(root / "results", ignore_errors=True)
-    user = {}
-    if os.geteuid() == 0:
-        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+    if AS_NOBODY:
         for path in (root, *root.rglob("*")):
             os.chown(path, NOBODY, NOBODY)
     python, libraries = python_for_anyone(root / ".venv")
     environment = TOKEN | libraries | {"HOME": str(root)}
-    run(python, "-m", "pcagrade", "grade", "pca", "submitted", cwd=root, env=environment, **user)
+    run(python, "-m", "pcagrade", "grade", "pca", "submitted", cwd=root, env=environment, **AS_NOBODY)
     assert_right_results(root, cases)
 
 

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -12,11 +11,11 @@ import pytest
 
 from pcagrade.errors import GraderError, InputError
 from pcagrade.sandbox import Worker, readable
+from tests.anyone import AS_NOBODY, NOBODY, python_for_anyone
 from tests.sandbox import escapes
 from tests.sandbox.programs import is_gone, run, wait_until
 
 IS_ROOT = os.geteuid() == 0
-NOBODY = 65534
 
 
 @pytest.fixture
@@ -66,33 +65,15 @@ def test_refusal_names_the_ways_on(monkeypatch):
         Worker()
 
 
-def install_python(prefix):
-    """A Python with pcagrade in its site-packages that any user can run, wherever the real one lives."""
-    stdlib = Path(os.__file__).parent
-    library = prefix / stdlib.parent.name / stdlib.name
-    unneeded = shutil.ignore_patterns("site-packages", "test", "tests", "config-*", "idlelib", "*.opt-?.pyc")
-    shutil.copytree(stdlib, library, ignore=unneeded, ignore_dangling_symlinks=True)
-    for name in ("numpy", "psutil", "landlockpy", "seccompy", "pcagrade"):
-        package = Path(find_spec(name).origin).parent
-        for folder in (package, *package.parent.glob(f"{name}.libs")):
-            shutil.copytree(folder, library / "site-packages" / folder.name, ignore=unneeded)
-    for shared in stdlib.parent.glob("libpython*.so.*"):
-        shutil.copy(shared, library.parent)
-    (prefix / "bin").mkdir()
-    python = shutil.copy(Path(sys.executable).resolve(), prefix / "bin" / "python")
-    subprocess.run(["chmod", "-R", "a+rX", prefix], check=True)
-    libraries = os.pathsep.join(map(str, (library.parent, stdlib.parent)))
-    return python, {"LD_LIBRARY_PATH": libraries, "PYTHONPATH": str(library / "site-packages")}
-
-
 def test_an_ordinary_user_with_python_inside_the_course_folder(course):
-    python, environment = install_python(course / ".venv")
+    python, environment = python_for_anyone(course / ".venv")
     script = Path(shutil.copy(escapes.__file__, course))
     script.chmod(0o644)
-    user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if IS_ROOT else {}
     for launcher in ("fork", "spawn"):
         command = [python, script, launcher]
-        done = subprocess.run(command, cwd=course, env=environment, capture_output=True, text=True, **user)
+        done = subprocess.run(
+            command, cwd=course, env=environment, capture_output=True, text=True, **AS_NOBODY
+        )
         assert done.returncode == 0, done.stderr
         assert json.loads(done.stdout) == {
             "user": NOBODY if IS_ROOT else os.getuid(),
