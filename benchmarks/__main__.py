@@ -56,9 +56,15 @@ def complete(root: Path, size: int, sample: int) -> None:
     shutil.rmtree(course.root / "results")
     course.hand_in(plots=False)
     show("`grade`, all 22 parts with no plots", course.run("grade", "pca", "submitted"))
+    shutil.rmtree(course.root / "results")
+    course.scikit_learn = True
+    course.hand_in()
+    heavy = show("`grade`, with scikit-learn in `accuracy_curve`", course.run("grade", "pca", "submitted"))
+    heavy_floor = show("The floor for that", course.floor())
     ratios.extend(
         [
             ("`grade`, complete: CPU against the floor", first.cpu / floor.cpu, "≤ 1.3"),
+            ("The same with scikit-learn", heavy.cpu / heavy_floor.cpu, "≤ 1.3"),
             ("`grade`, complete: cores busy", first.cpu / first.wall, "all"),
             ("`grade` again against the first run", again.wall / first.wall, "≤ 0.1"),
             ("`release` against `generate_assignment`", release.wall / assign.wall, "≤ 5"),

@@ -20,12 +20,23 @@ from pcagrade.plain import Rng
 ERROR_RATE = 0.15
 _LIGHT = 'title = "Light"\n[[exercises]]\nname = "spectrum"\n[[exercises]]\nname = "svd"\n'
 
+_WITH_SCIKIT_LEARN = """\
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
+
+def accuracy_curve(X_train, y_train, X_test, y_test):
+    pca = PCA().fit(X_train)
+    train, test = pca.transform(X_train), pca.transform(X_test)
+    fits = (LogisticRegression().fit(train[:, :k], y_train) for k in range(1, train.shape[1] + 1))
+    return [fit.score(test[:, : fit.n_features_in_], y_test) for fit in fits]"""
+
 
 @dataclass
 class Class:
     root: Path
     size: int
     light: bool = False
+    scikit_learn: bool = False
 
     def release(self) -> Cost:
         create_course(self.root)
@@ -44,6 +55,8 @@ class Class:
     def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Answers:
         paper = self.released.rubric.paper(self.released.entries[student])
         answers = simulated_answers(paper, RandomState(int(student[1:])), error_rate)
+        if self.scikit_learn:
+            answers["answer", "accuracy_curve"] = _WITH_SCIKIT_LEARN
         return {cell: code for cell, code in answers.items() if plots or cell[0] != "then"}
 
     def notebook(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> str:

@@ -5,9 +5,11 @@ Every student is served the same given values, which are made beforehand.
 
 import contextlib
 import gc
+import importlib
 import json
 import os
 import pickle
+import re
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -43,7 +45,10 @@ def main() -> None:
     work = SimpleNamespace(given=as_values(given), check=lambda name: None)
     sys.modules["pcagrade"] = SimpleNamespace(start=lambda *args, **keywords: work)  # type: ignore[assignment]
     notebooks = sorted(Path("submitted").glob("*/pca/pca.ipynb"))
-    if "matplotlib" in notebooks[0].read_text("utf-8"):
+    text = notebooks[0].read_text("utf-8")
+    for module in re.findall(r"from (sklearn[\w.]*)", text):
+        importlib.import_module(module)
+    if "matplotlib" in text:
         import matplotlib.pyplot as plt
 
         plt.switch_backend("agg")

@@ -192,7 +192,6 @@ solution = Solution(
                 "two folds": _regression(2, 2),
                 "folds with different means": _regression(3, 5, drift=1.5),
             },
-            quota=2,
             mistakes={
                 common.LEAKAGE: [_fitted_once, _centred_once],
                 common.OWN_MEAN: _own_mean,

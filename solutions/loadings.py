@@ -147,7 +147,6 @@ solution = Solution(
                 "columns that are not perpendicular": _skewed,
                 "one column that is not a unit vector": _one_column,
             },
-            quota=2,
             mistakes={
                 SKEWED_BASIS: [_as_given, _only_normalised, _false_projector],
                 ANY_BASIS_IS_PRINCIPAL: _top_share,

@@ -117,7 +117,6 @@ solution = Solution(
                 "a single point": lambda draw: _case(draw, draw.integer(3, 6), 1),
                 "as many points as features": _square,
             },
-            quota=2,
             mistakes={
                 common.NOT_ROOTED: [_squared, _squared_unbiased],
                 common.NOT_RESCALED: _euclidean,

@@ -83,7 +83,6 @@ solution = Solution(
         "lda_direction": Model(
             lda_direction,
             LDA_DIRECTION_CASES,
-            quota=2,
             mistakes=LDA_DIRECTION_MISTAKES,
         ),
         "low_variance_dataset": Key(lambda g: g.low),

@@ -26,13 +26,11 @@ solution = Solution(
         "fit_pca-stability": Model(
             fit_pca,
             FIT_PCA_STABILITY_CASES,
-            quota=2,
             mistakes=FIT_PCA_STABILITY_MISTAKES,
         ),
         "reconstruct": Model(
             reconstruct,
             RECONSTRUCT_CASES,
-            quota=2,
             mistakes=RECONSTRUCT_MISTAKES,
         ),
         "choose_k": Model(

@@ -173,7 +173,6 @@ solution = Solution(
         "whiten": Model(
             whiten,
             shapes.KINDS | {"ordinary data": _cloud},
-            quota=2,
             mistakes={
                 common.DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance, _over_squared_sigma],
                 common.MISMATCHED_ORDER: [_values_not_reversed, _vectors_not_reversed, _top_values_ascending],

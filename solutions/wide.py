@@ -84,7 +84,6 @@ solution = Solution(
                 "k = 1": lambda draw: _case(draw, draw.integer(4, 9), 1),
                 "k = n − 1": _every_direction,
             },
-            quota=2,
             mistakes={common.GRAM_NOT_NORMALISED: _not_normalised, ROWS_NORMALISED: _rows_normalised},
         ),
         "wide_claims": Truths(

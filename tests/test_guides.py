@@ -2,6 +2,7 @@
 
 import re
 
+from pcagrade.course.library import Library
 from tests.formats.samples import ADA, CLASS, Attempt, grades_in, notebook, write_download, write_sheet
 from tests.support import ROOT, append, model_code, new_course, paper_of, pcagrade, result_of, run, write
 
@@ -74,8 +75,6 @@ def test_the_authors_exercise(tmp_path):
 
 
 def test_the_syllabus_table_lists_every_exercise():
-    from pcagrade.course.library import Library
-
     table = (ROOT / "docs/exercises.md").read_text("utf-8")
     assert [name for name in Library().solved_names() if f"`{name}`" not in table] == []
 

@@ -41,7 +41,7 @@ class Bench:
         return Bench(self.cases[:count], self.expected[:count], self.mistaken)
 
 
-def draw_cases(model: Model, seed_for: Callable[[str], int]) -> tuple[Case, ...]:
+def draw_cases(part: Function, model: Model, seed_for: Callable[[str], int]) -> tuple[Case, ...]:
     """Public cases, then hidden ones. The ordinary kind gets an extra share of each."""
     from hypothesis.configuration import set_hypothesis_home_dir
 
@@ -52,7 +52,7 @@ def draw_cases(model: Model, seed_for: Callable[[str], int]) -> tuple[Case, ...]
         try:
             for public in (True, False):
                 for index, (kind, build) in enumerate(model.cases.items()):
-                    count = (1 if public else model.quota) * (2 if index == 0 else 1)
+                    count = (1 if public else model.quota) * (1 if index or part.equal_kinds else 2)
                     drawn = _examples(build, count, public, seed_for(f"{kind}/{public}"))
                     cases += [Case(kind, public, args) for args in drawn]
         finally:

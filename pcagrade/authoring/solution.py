@@ -96,7 +96,7 @@ class Model(_WithMistakes):
     function: Formula
     cases: Cases
     _: KW_ONLY
-    quota: int = 3
+    quota: int = 2
     then: str = ""
 
 

@@ -82,7 +82,9 @@ class Number(Value):
         return as_number(answer)
 
     def error(self, value: float, key: float) -> float:
-        miss = min(abs(value - key), abs(value / 100 - key)) if self.share else abs(value - key)
+        # Within an absolute tolerance, every fraction would pass for a percentage of some small key.
+        may_be_percent = self.share and (value > 1 or not self.within)
+        miss = min(abs(value - key), abs(value / 100 - key)) if may_be_percent else abs(value - key)
         return miss / (self.within or self._relative * abs(key) or 1e-9)
 
     def judge(self, value: float, key: float, given: Record) -> Verdict:

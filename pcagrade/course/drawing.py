@@ -105,7 +105,7 @@ def fair_bench(assignment: Assignment, secret: Secret, part_id: str) -> Bench:
     part, model = assignment.parts[part_id], assignment.answers[part_id]
     assert isinstance(part, Function)
     for attempt in range(_MAX_BENCH_DRAWS):
-        cases = draw_cases(model, partial(secret.seed, assignment.name, "cases", part_id, attempt))
+        cases = draw_cases(part, model, partial(secret.seed, assignment.name, "cases", part_id, attempt))
         bench = build_bench(part, model, cases)
         problem = next(bench_problems(part, model, bench, assignment.misconceptions), None)
         if problem is None:

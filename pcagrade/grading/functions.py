@@ -120,13 +120,13 @@ def _what_happened(failure: _Failure) -> str:
     call, case = failure.call, failure.case
     where = f" at {call.where}" if call.where else ""
     if call.ending is Ending.timeout:
-        return f"It ran out of time on a case with {case.kind}."
+        return f"It ran out of time on a case ({case.kind})."
     if case.public:
         return str(failure.flaw) if failure.flaw else f"It stopped{where}: {call.message}"
     # A message could quote the hidden case, as `raise ValueError(X)` would.
     if call.ending is None:
-        return f"It gave a wrong result on a hidden case with {case.kind}."
-    return f"It stopped{where} with {call.error_type or 'a crash'} on a hidden case with {case.kind}."
+        return f"It gave a wrong result on a hidden case ({case.kind})."
+    return f"It stopped{where} with {call.error_type or 'a crash'} on a hidden case ({case.kind})."
 
 
 def _advice(failure: _Failure) -> str:

@@ -1,8 +1,7 @@
 """Marking every part of a paper from a running submission."""
 
-import ast
 import hashlib
-import warnings
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -176,10 +175,11 @@ class _Marking:
 
     def _definition(self, name: str) -> str:
         """The text of the last top-level statement that defines the function `name`."""
+        defines = re.compile(rf"^(def +{name}\b|{name} *=)", re.MULTILINE)
         for source in reversed(self.sources):
-            if name in source:
+            if defines.search(source):
                 for _, text in reversed(split_statements(source)):
-                    if name in text and _defines(text, name):
+                    if defines.search(text):
                         return text.strip()
         return ""
 
@@ -198,18 +198,3 @@ def _on_small_input(model: Model, *args: Any, **keywords: Any) -> Any:
     if sum(map(np.size, values)) > _MAX_HELPER_INPUT:
         raise ValueError("too large")
     return model.function(*args, **keywords)
-
-
-def _defines(statement: str, name: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = ast.parse(statement).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return any(
-        (isinstance(node, ast.FunctionDef) and node.name == name)
-        or (
-            isinstance(node, ast.Assign) and any(getattr(target, "id", "") == name for target in node.targets)
-        )
-        for node in nodes
-    )

@@ -65,7 +65,7 @@ class Link:
         if size > self._budget:
             raise garbled()
         self._fill(header + size)
-        decoder = wire.Decoder(bytes(self._buffer[header : header + size]), self._budget)
+        decoder = wire.Decoder(self._buffer[header : header + size], self._budget)
         del self._buffer[: header + size]
         try:
             message = decoder.value()

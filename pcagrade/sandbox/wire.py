@@ -33,6 +33,10 @@ _DTYPES = frozenset({"|b1", "|i1", "|u1", "<f2", "<c8", "<c16", "<f4", "<f8"}).u
 )
 
 
+# An array's bytes are passed as a view: in a forked child, every copy of a dataset costs page faults.
+Bytes = bytes | memoryview
+
+
 class WireError(Exception):
     """The bytes are not an encoded value."""
 
@@ -43,20 +47,21 @@ class TooLarge(WireError):
 
 def frame(*message: object) -> bytes:
     """A message, encoded and prefixed with its length."""
-    payload = encode(message)
-    return FRAME_HEADER.pack(len(payload)) + payload
+    pieces: list[Bytes] = []
+    _write(message, pieces)
+    return b"".join([FRAME_HEADER.pack(sum(map(len, pieces))), *pieces])
 
 
 def encode(value: object) -> bytes:
-    pieces: list[bytes] = []
+    pieces: list[Bytes] = []
     _write(value, pieces)
     return b"".join(pieces)
 
 
-def _write(value: Any, pieces: list[bytes]) -> None:
+def _write(value: Any, pieces: list[Bytes]) -> None:
     tag, content = _take_apart(value)
     pieces.append(_HEAD.pack(tag, len(content)))
-    if isinstance(content, bytes):
+    if isinstance(content, bytes | memoryview):
         pieces.append(content)
     else:
         for item in content:
@@ -78,10 +83,10 @@ def _take_apart(value: Any) -> tuple[bytes, Any]:
         case list():
             return b"L", value
         case np.ndarray() if value.dtype.str in _DTYPES:
-            return b"A", (value.dtype.str, value.shape, value.tobytes())
+            return b"A", (value.dtype.str, value.shape, value.ravel().view("u1").data)
         case np.ndarray() | np.generic():
             return _take_apart(value.tolist())
-        case bytes():
+        case bytes() | memoryview():
             return b"b", value
         case complex():
             return b"c", _COMPLEX.pack(value.real, value.imag)
@@ -108,9 +113,9 @@ def decode_trusted(data: bytes) -> Any:
 class Decoder:
     """Reads one value. `weight` is then its bytes plus `ITEM_WEIGHT` for each object in it."""
 
-    def __init__(self, data: bytes, budget: int, *, trusted: bool = False) -> None:
+    def __init__(self, data: bytes | bytearray, budget: int, *, trusted: bool = False) -> None:
         self.weight = len(data)
-        self._data = data
+        self._data = memoryview(data)
         self._budget = budget
         self._trusted = trusted
         self._offset = 0
@@ -137,9 +142,11 @@ class Decoder:
 
     def _member(self, tag: bytes, depth: int) -> Any:
         item = self._item(depth + 1)
-        if isinstance(item, bytes) and tag != b"A" and not self._trusted:
+        if not isinstance(item, memoryview) or tag == b"A":
+            return item
+        if not self._trusted:
             raise WireError("bytes outside an array")
-        return item
+        return bytes(item)
 
     def _compound(self, tag: bytes, items: list[Any]) -> Any:
         match tag, items:
@@ -147,7 +154,7 @@ class Decoder:
                 return tuple(items)
             case b"L", _:
                 return items
-            case b"A", [str(dtype), tuple(shape), bytes(raw)] if dtype in _DTYPES:
+            case b"A", [str(dtype), tuple(shape), memoryview() as raw] if dtype in _DTYPES:
                 return self._array(dtype, shape, raw)
             case ((b"S" | b"D"), _) if self._trusted or len(items) <= MAX_KEYS:
                 self._charge(6 * ITEM_WEIGHT)
@@ -162,7 +169,7 @@ class Decoder:
                 return np.random.default_rng(seed)
         raise WireError("not a known kind of item")
 
-    def _array(self, dtype: str, shape: tuple[Any, ...], raw: bytes) -> Any:
+    def _array(self, dtype: str, shape: tuple[Any, ...], raw: memoryview) -> Any:
         if len(shape) > MAX_DIMENSIONS or not all(type(size) is int and size >= 0 for size in shape):
             raise WireError("not a shape")
         if not raw:
@@ -184,18 +191,18 @@ def _pair(item: object) -> tuple[Any, Any]:
     return key, value
 
 
-def _integer(raw: bytes) -> int:
+def _integer(raw: memoryview) -> int:
     value = int.from_bytes(raw, "little", signed=True)
     if value.bit_length() > MAX_INT_BITS:
         raise WireError("an integer with too many digits")
     return value
 
 
-_SCALARS: dict[bytes, Callable[[bytes], Any]] = {
-    b"k": lambda raw: _CONSTANTS[ord(raw)],
+_SCALARS: dict[bytes, Callable[[memoryview], Any]] = {
+    b"k": lambda raw: _CONSTANTS[ord(bytes(raw))],
     b"i": _integer,
     b"f": lambda raw: _FLOAT.unpack(raw)[0],
     b"c": lambda raw: complex(*_COMPLEX.unpack(raw)),
-    b"s": bytes.decode,
-    b"b": bytes,
+    b"s": lambda raw: str(raw, "utf-8"),
+    b"b": memoryview,
 }

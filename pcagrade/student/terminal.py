@@ -39,7 +39,6 @@ class Round:
         self.assignment, self.paper, self._say, self.ask = assignment, paper, say, ask
         ((self.name, self.variant),) = paper.variants.items()
         self.answers: dict[str, Any] = {}
-        self.skipped = False
         self.file = Path(f"practice_{self.name}.py")
 
     def play(self) -> None:
@@ -54,23 +53,23 @@ class Round:
             )
         for part in exercise.parts:
             self.say(f"{heading(part)}\n\n{question.parts[part.id]}")
-            if isinstance(part, Text) or not any(self._attempt(part) for _ in range(_TRIES)) or self.skipped:
+            if isinstance(part, Text) or not self._gets_it_right(part):
                 self.say(f"**Solution.** {worked.introduction}\n\n{worked.parts[part.id]}")
                 worked = replace(worked, introduction="")
 
     def say(self, markdown: str) -> None:
         self._say(plain_maths(PICTURE.sub(_saved_picture, markdown)))
 
-    def _attempt(self, part: Part) -> bool:
-        """Whether this part is over: answered rightly, or skipped."""
-        result = self._from_file(part) if isinstance(part, Function) else self._from_prompt(part)
-        self.skipped = result is None
-        if result is not None:
-            self.say(
-                f"**{STATUS_WORDS[result.status]}.**"
-                + f"\n```\n{explanation(result)}\n```" * bool(explanation(result))
-            )
-        return result is None or result.status is Status.CORRECT
+    def _gets_it_right(self, part: Part) -> bool:
+        for _ in range(_TRIES):
+            result = self._from_file(part) if isinstance(part, Function) else self._from_prompt(part)
+            if result is None:
+                return False
+            why = explanation(result)
+            self.say(f"**{STATUS_WORDS[result.status]}.**" + (f"\n```\n{why}\n```" if why else ""))
+            if result.status is Status.CORRECT:
+                return True
+        return False
 
     def _from_prompt(self, part: Part) -> PartResult | None:
         text = self.ask(f"{part.name} (Enter to see the solution) = ").strip()

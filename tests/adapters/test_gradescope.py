@@ -9,6 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pcagrade.adapters import gradescope
+from pcagrade.errors import InputError
+from tests.formats.samples import ZOE, write_sheet
 from tests.support import model_code, new_course, paper_of, pcagrade, released, run, script, write
 
 LATE = '\n[late]\ndue = 2027-03-01T23:59:59\ntimezone = "Europe/Berlin"\npenalty_per_day = 0.1\n'
@@ -112,3 +115,13 @@ def test_a_crash_still_leaves_valid_results(image):
     hand_in(root, "x = 1")
     write(root / "submission_metadata.json", "{")
     assert "not your grade" in results(root)["output"]
+
+
+def test_a_student_number_is_not_matched_to_canvass_own_key(tmp_path):
+    course = new_course(tmp_path / "source/course", ["spectrum"])
+    pcagrade("release", "pca", "--roster", write_sheet("canvas", course / "roster.csv"), cwd=course)
+    hand_in(tmp_path, "x = 1", [{"email": "someone@example.org", "sid": f"00{ZOE.number + 700}"}])
+    assert gradescope.run(tmp_path, "pca")["extra_data"]["student"] == ZOE.login
+    hand_in(tmp_path, "x = 1", [{"email": "someone@example.org", "sid": str(ZOE.number)}])
+    with pytest.raises(InputError, match="roster"):
+        gradescope.run(tmp_path, "pca")

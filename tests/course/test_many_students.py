@@ -6,8 +6,10 @@ import pytest
 from numpy.random import RandomState
 
 from pcagrade.authoring.keys import fair_variant
+from pcagrade.course.drawing import extend_release
 from pcagrade.course.folder import Course, Secret
 from pcagrade.course.library import Library, bundled_files
+from pcagrade.course.roster import Roster, Student
 from pcagrade.course.simulate import simulated_answers
 from pcagrade.grading.marking import mark
 from pcagrade.grading.result import Result
@@ -66,9 +68,6 @@ def test_no_two_of_1000_students_share_their_spectrum_answers():
 
 @pytest.fixture(scope="module")
 def thousand(tmp_path_factory):
-    from pcagrade.course.drawing import extend_release
-    from pcagrade.course.roster import Roster, Student
-
     course = Course(new_course(tmp_path_factory.mktemp("thousand"), ["spectrum"]))
     roster = Roster("id", tuple(Student(f"s{n}", "", {}) for n in range(1000)))
     return extend_release(None, course.assignment("pca"), roster, course.secret(), processes=1)

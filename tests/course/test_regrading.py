@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from pcagrade.course.library import Library
 from pcagrade.course.tables import write_csv
 from tests.support import (
     append,
@@ -85,8 +86,6 @@ def test_only_what_changed_is_redone_and_the_earlier_result_is_kept(graded):
 
 
 def test_a_corrected_key_regrades_without_moving_the_variants(graded):
-    from pcagrade.course.library import Library
-
     lenient = (
         Library().text("solutions/spectrum.py").replace("lambda g: g.eigenvalues.sum(),", "lambda g: -1,")
     )

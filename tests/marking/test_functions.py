@@ -97,7 +97,7 @@ def test_a_failure_on_a_hidden_case_shows_only_its_kind_type_and_line(marks, pap
     part = marks(guarded(paper, f"X[0, 0] not in {public}")).part("fit_pca")
     assert (
         part.verdict.message
-        == "It stopped at cell 1, line 6 with ValueError on a hidden case with ordinary data."
+        == "It stopped at cell 1, line 6 with ValueError on a hidden case (ordinary data)."
     )
     assert (part.points, part.verdict.example, part.verdict.plot) == (0, "", None)
 

@@ -37,6 +37,11 @@ def test_every_way_to_write_a_right_share_passes(marks, key, form):
     assert marks(f"explained_fraction = {form.format(key.explained_fraction)}").score == 3
 
 
+def test_a_fraction_is_not_taken_for_a_tiny_percentage():
+    part = Number("error_rate", share=True, within=0.02)
+    assert [part.matches(value, 0.02) for value in (0.03, 2.0, 0.98)] == [True, True, False]
+
+
 def test_a_percentage_is_pointed_out(marks, key):
     part = marks(f"explained_fraction = {100 * key.explained_fraction}").part("explained_fraction")
     assert "percentage" in part.verdict.message
