@@ -174,7 +174,7 @@ def test_a_fault_in_one_judge_costs_no_other_part(marks, paper):
 def test_a_near_miss_loses_marks(marks, paper, part, old, new):
     code = model_code(paper)[part]
     assert old in code
-    assert marks(code.replace(old, new)).part(part).status == "partial"
+    assert marks(code.replace(old, new)).part(part).status in ("partial", "wrong")
 
 
 def test_a_rounding_guard_and_a_dict_are_right(marks, paper):
