@@ -13,6 +13,7 @@ from pcagrade.exercises.signal import ACCURACY_TOLERANCE
 from pcagrade.maths import classify, pca, sampling
 
 from .signal_mistakes import (
+    best_so_far,
     by_least_squares,
     fitted_on_both,
     no_intercept,
@@ -64,7 +65,8 @@ def _curve_on_whitened_scores(
 
 def _splits(
     *exposes: Callable[..., np.ndarray],
-    ones: float = 0.5,
+    # At exact balance the first step leaves an intercept of 1e-17, where finite-difference solvers stall.
+    ones: float = 0.47,
     stretch: float = 1.0,
     drift: float = 0.0,
     far: float = 0.0,
@@ -128,7 +130,7 @@ ACCURACY_CURVE_CASES: Cases = {
     "a few far-out rows": _splits(by_least_squares, far=12.0),
     "unbalanced labels": _splits(no_intercept, ones=0.22),
     "unequal scales": _splits(standardised, stretch=2.5),
-    "a shifted test split": _splits(fitted_on_both, test_own_mean, on_training_rows, drift=1.2),
+    "a shifted test split": _splits(fitted_on_both, test_own_mean, on_training_rows, best_so_far, drift=1.2),
 }
 
 

@@ -58,6 +58,12 @@ OTHER_CLASSIFIER = Misconception(
     "you minimise?",
     "Squared error punishes a row for being too clearly right; the log loss does not.",
 )
+RUNNING_BEST = Misconception(
+    "best-so-far",
+    "The best accuracy so far is recorded instead of each one",
+    "Your curve never goes down. Can one more component make a classifier worse on test rows?",
+    "Test accuracy is not monotone in the number of features.",
+)
 BROADCAST = Misconception(
     "predictions-broadcast",
     "A column of predictions is compared with a row of labels",
@@ -237,6 +243,10 @@ def by_least_squares(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: n
     return np.asarray(np.mean((np.array(fits) > 0.5) == y_test, axis=1))
 
 
+def best_so_far(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
+    return np.maximum.accumulate(accuracy_curve(X, y, X_test, y_test))
+
+
 def _one_short(X: np.ndarray, y: np.ndarray, X_test: np.ndarray, y_test: np.ndarray) -> np.ndarray:
     return accuracy_curve(X, y, X_test, y_test)[:-1]
 
@@ -365,6 +375,7 @@ ACCURACY_CURVE_MISTAKES: Mistakes = {
     ],
     LOGIT_AT_HALF: _logit_at_half,
     OTHER_CLASSIFIER: by_least_squares,
+    RUNNING_BEST: best_so_far,
     BROADCAST: _broadcast,
     FLAT_CURVE: _flat,
     common.VECTORS_BY_ROW: _by_columns_of_vt,
