@@ -150,6 +150,8 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
     identifying = columns if chosen is None else [chosen, *columns]
     names = _name_columns(table)
     rows = [row for row in student_rows(table) if any(row.cells[column] for column in identifying + names)]
+    if rows and column_key(rows[-1].cells[0]) in ("total", "totals", "grandtotal"):
+        rows.pop()
     if not rows:
         raise InputError(f"{path} lists no students. Add a row for each under the header.")
     if chosen is None:
