@@ -66,7 +66,7 @@ class Symbol:
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        """Every way to type it: `L`, `\\Lambda`, `Lambda`, `Λ`, and the lecture's macro `\\mL`."""
+        """Every way to type it: `L`, `\\Lambda`, `Lambda`, `Λ`, and the common macro `\\mL`."""
         found = [self.name, *self.aliases, rf"\m{self.name}", rf"\v{self.name}"]
         if re.fullmatch(r"\\[A-Za-z]+", self.latex):
             word = self.latex[1:]

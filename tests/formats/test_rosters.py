@@ -152,3 +152,8 @@ def test_text_never_becomes_a_formula_and_comes_back_unchanged(tmp_path):
     table = read_table(tmp_path / "sheet.csv", lambda cells: "id" in cells)
     assert [row.cells[table.column(" ANSWER")] for row in table.rows] == texts
     assert table.rows[-1].line == len(texts) + 2
+
+
+def test_a_last_row_of_totals_is_not_a_student(tmp_path):
+    (tmp_path / "roster.csv").write_text("Identifier,Email address\nParticipant 1,ada@example.edu\nTotal,\n")
+    assert [student.id for student in read_roster(tmp_path / "roster.csv").students] == ["ada@example.edu"]
