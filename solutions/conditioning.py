@@ -32,10 +32,9 @@ def _squared(_: Record, data_condition_number: float) -> float:
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     lines = (
-        series("your eigenvalues", "points", np.log10(found.ratios)),
-        series("lost below here", "dashed", np.full(len(found.ratios), np.log10(_LOST_BELOW))),
+        series("your eigenvalues", "points", np.log10(given.ratios)),
+        series("lost below here", "dashed", np.full(len(given.ratios), np.log10(_LOST_BELOW))),
     )
     return Plot("Your spectrum, against the largest eigenvalue", "component", "log₁₀ of the ratio", lines)
 

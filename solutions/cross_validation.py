@@ -175,9 +175,8 @@ def _error_from_k(given: Record, k_by_validation: int) -> float | None:
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     lines = (
-        series("held-out rows", "line", found.errors),
+        series("held-out rows", "line", given.errors),
         series("training rows", "dashed", _on_training_rows(given.X, given.y, given.folds)),
     )
     return Plot("Your data", "components kept", "mean squared error", lines)

@@ -47,10 +47,9 @@ def _floor_for(given: Record, variance_ratio: float) -> float:
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     lines = (
-        series("your floor", "bars", found.after),
-        series("no floor", "dashed", np.ones(len(found.after))),
+        series("your floor", "bars", given.after),
+        series("no floor", "dashed", np.ones(len(given.after))),
     )
     return Plot("Variances after whitening", "component", "variance", lines)
 

@@ -110,13 +110,12 @@ def _rest_of_pair(given: Record, first_rotated_variance: float) -> float | None:
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     degrees = np.arange(0, 91, 3)
     first = np.array([_along(given, turn) for turn in np.radians(degrees)])
     lines = (
         series("along w₁", "line", first, degrees),
-        series("along w₂", "line", found.pair - first, degrees),
-        series("their sum", "dashed", np.full(len(degrees), found.pair), degrees),
+        series("along w₂", "line", given.pair - first, degrees),
+        series("their sum", "dashed", np.full(len(degrees), given.pair), degrees),
     )
     return Plot("Turning your top two components", "angle in degrees", "variance", lines)
 

@@ -100,10 +100,9 @@ def _ratio_from_distance(given: Record, fully_whitened_distance: float) -> float
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     lines = (
-        series("whitened distance", "bars", np.sqrt(np.cumsum(found.gaps**2))),
-        series("Mahalanobis distance", "dashed", np.full(len(found.gaps), found.full)),
+        series("whitened distance", "bars", np.sqrt(np.cumsum(given.gaps**2))),
+        series("Mahalanobis distance", "dashed", np.full(len(given.gaps), given.full)),
     )
     return Plot("Between your two rows", "components kept", "distance", lines)
 

@@ -47,11 +47,10 @@ def _fair(given: Record) -> bool:
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     rows = np.arange(len(given.X))
     lines = (
-        series("first score", "line", found.first_scores, rows),
-        series("reversals", "points", found.first_scores[found.reversals], found.reversals),
+        series("first score", "line", given.first_scores, rows),
+        series("reversals", "points", given.first_scores[given.reversals], given.reversals),
     )
     return Plot("The first score along your curve", "row", "score", lines)
 

@@ -52,17 +52,16 @@ def _findings(given: Record) -> Record:
 
 def _plot(given: Record) -> Plot:
     """In the plane of the two first components, where the angle between them shows at its true size."""
-    found = _findings(given)
-    before, after = found.clean.components[:, 0], found.fitted.components[:, 0]
+    before, after = given.clean.components[:, 0], given.fitted.components[:, 0]
     across = after - before * (before @ after)
     plane = np.column_stack([before, across / np.linalg.norm(across)])
-    points = (given.X - found.clean.mean) @ plane
-    signs = np.sign(points[found.row])
-    points, tip = points * signs, np.abs(after @ plane) * found.distances[0]
+    points = (given.X - given.clean.mean) @ plane
+    signs = np.sign(points[given.row])
+    points, tip = points * signs, np.abs(after @ plane) * given.distances[0]
     lines = (
         series("rows", "points", points[:, 1], points[:, 0]),
         series("PC1 with the outlier", "line", [0, tip[1]], [0, tip[0]]),
-        series("PC1 without it", "dashed", [0, 0], [0, found.distances[0]]),
+        series("PC1 without it", "dashed", [0, 0], [0, given.distances[0]]),
     )
     return Plot("Your data", "along PC1 without the outlier", "across it", lines, equal_axes=True)
 

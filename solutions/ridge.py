@@ -55,10 +55,9 @@ def _penalty_from_factors(given: Record, ridge_shrinkage_factors: Array) -> floa
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     lines = (
-        series("ridge", "bars", found.factors),
-        series("least squares", "dashed", np.ones(len(found.factors))),
+        series("ridge", "bars", given.factors),
+        series("least squares", "dashed", np.ones(len(given.factors))),
     )
     return Plot("What your ridge keeps of each coefficient", "component", "factor", lines)
 

@@ -45,10 +45,9 @@ def _share_from_elbow(given: Record, factors_at_elbow: int) -> float:
 
 
 def _plot(given: Record) -> Plot:
-    found = _findings(given)
     lines = (
-        series("quiet", "line", found.quiet_shares),
-        series("noisy", "line", found.noisy_shares),
+        series("quiet", "line", given.quiet_shares),
+        series("noisy", "line", given.noisy_shares),
         series("threshold", "dashed", np.full(len(given.noisy), given.percent / 100)),
     )
     return Plot("Running share of the variance", "components kept", "share", lines)

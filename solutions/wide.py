@@ -115,7 +115,5 @@ solution = Solution(
         ),
     },
     working=_findings,
-    plot=lambda g: scree_plot(
-        _findings(g).variances, "Your first n eigenvalues; all later ones are zero too"
-    ),
+    plot=lambda g: scree_plot(g.variances, "Your first n eigenvalues; all later ones are zero too"),
 )

@@ -8,7 +8,7 @@ from pcagrade.authoring.verdicts import Status
 from pcagrade.course.standings import Standing
 from pcagrade.grading.result import Result
 from pcagrade.plain import printable
-from pcagrade.reports.markup import STATUS_WORDS
+from pcagrade.reports.markup import CHECK_WORDS, STATUS_WORDS
 from pcagrade.reports.review import Concern
 from pcagrade.reports.text import check_summary, explanation
 
@@ -47,7 +47,7 @@ def check_markdown(result: Result) -> str:
     rows = [
         (
             part.id,
-            "Passed" if part.status is Status.CORRECT else STATUS_WORDS[part.status],
+            CHECK_WORDS[part.status],
             f"{part.verdict.message} {part.verdict.hint}",
         )
         for part in result.parts

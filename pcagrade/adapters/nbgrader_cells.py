@@ -8,7 +8,7 @@ from nbgrader.utils import compute_checksum
 from pcagrade.adapters.nbgrader_course import master_cells
 from pcagrade.authoring.sources import assignment_source
 from pcagrade.authoring.verdicts import Status
-from pcagrade.course.notebooks import Cell, notebook_cell
+from pcagrade.course.notebooks import KERNELSPEC, Cell, notebook_cell
 from pcagrade.course.release import Release
 from pcagrade.grading.result import Result
 from pcagrade.reports.feedback import notebook_feedback
@@ -31,7 +31,7 @@ def rebuilt(notebook: Any, release: Release) -> Any:
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     notebook.cells, notebook.nbformat_minor = cells, 5
-    notebook.metadata = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
+    notebook.metadata = {"kernelspec": KERNELSPEC}
     return notebook
 
 

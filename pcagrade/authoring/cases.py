@@ -27,6 +27,12 @@ class Case:
     public: bool
     args: tuple[Any, ...]
 
+    def fresh_args(self) -> tuple[Any, ...]:
+        """A copy that a call may change, with a generator in place of each Rng."""
+        return tuple(
+            np.random.default_rng(a.seed) if isinstance(a, Rng) else copy.deepcopy(a) for a in self.args
+        )
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -85,11 +91,9 @@ def _examples(build: Callable[[Draw], tuple[Any, ...]], count: int, public: bool
     return examples[:count]
 
 
-def call(function: Formula, args: Sequence[Any]) -> Any:
-    """Call trusted code on a copy of a case's arguments."""
-    fresh = [np.random.default_rng(a.seed) if isinstance(a, Rng) else copy.deepcopy(a) for a in args]
+def _call(function: Formula, case: Case) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        return function(*fresh)
+        return function(*case.fresh_args())
 
 
 def behaviour_of(part: Function, trial: Trial, convention: dict[str, Any]) -> Behaviour:
@@ -120,14 +124,14 @@ def _is_random(case: Case) -> bool:
 
 def _model_result(part: Function, model: Model, case: Case) -> Any:
     try:
-        return call(model.function, case.args)
+        return _call(model.function, case)
     except Exception as error:
         raise AuthorError(f"The model for {part.id!r} fails on a case ({case.kind}): {error!r}") from error
 
 
 def _mistaken_behaviour(part: Function, wrong: Formula, case: Case, expected: Any) -> Behaviour:
     try:
-        got = call(wrong, case.args)
+        got = _call(wrong, case)
     except Exception:  # A wrong implementation may well fail on some kinds of case.
         return None
     behaviour = behaviour_of(part, Trial(case.args, expected, got), part.each_convention()[0])

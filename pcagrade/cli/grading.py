@@ -123,7 +123,7 @@ def _report(course: Course, name: str, call: GradeCall, found: Collection, done:
                 result.student,
                 "" if result.grader_failed else f"{result.score:g} / {result.max_score:g}",
                 standing.state + ", late" * bool(standing.lateness.days),
-                ", ".join(list(dict.fromkeys(filter(None, (p.verdict.mistake for p in result.parts))))[:3]),
+                ", ".join(result.mistakes[:3]),
             )
             for standing, result in results
         ]

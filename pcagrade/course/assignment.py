@@ -41,6 +41,14 @@ class Assignment:
     def parts(self) -> dict[str, Part]:
         return {part.id: part for exercise in self.exercises.values() for part in exercise.parts}
 
+    @property
+    def functions(self) -> dict[str, Function]:
+        return {part.id: part for part in self.parts.values() if isinstance(part, Function)}
+
+    @property
+    def max_points(self) -> float:
+        return sum(part.points for part in self.parts.values())
+
     @cached_property
     def solutions(self) -> dict[str, Solution]:
         solutions = {name: self.library.solution(name) for name in self.exercises}

@@ -20,18 +20,18 @@ from pcagrade.sandbox import LiveSession
 def bench_problems(
     part: Function, model: Model, bench: Bench, misconceptions: Mapping[str, Misconception]
 ) -> Iterator[str]:
-    def verdict_on(function: Formula, cases: Bench, judged_as: Function = part) -> Verdict:
+    def verdict_on(function: Formula, cases: Bench) -> Verdict:
         calls = LiveSession({"answer": function}).call("answer", [case.args for case in cases.cases])
-        return mark_function(judged_as, cases, calls, misconceptions)
+        return mark_function(part, cases, calls, misconceptions)
 
     # Models and mistakes are written with the divisor n, whichever one the course asks students for.
     if "ddof" in part.conventions:
         part = replace(part, conventions={**part.conventions, "ddof": (0, 1)})
-    verdict = verdict_on(model.function, bench, part)
+    verdict = verdict_on(model.function, bench)
     if verdict.status is not Status.CORRECT:
         yield f"the model answer to {part.id} is marked {verdict.status}: {verdict.message}"
     for known, wrong in model.each_mistake():
-        verdict = verdict_on(wrong, bench.public_half(), part)
+        verdict = verdict_on(wrong, bench.public_half())
         if verdict.mistake != known.code:
             found = (
                 f"is taken for {verdict.mistake}" if verdict.mistake else f"is {verdict.status} and unnamed"

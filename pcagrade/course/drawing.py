@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pcagrade.authoring import Function
 from pcagrade.authoring.cases import Bench, build_bench, draw_cases
 from pcagrade.authoring.keys import fair_variant
 from pcagrade.authoring.packing import pack
@@ -39,7 +38,7 @@ def extend_release(
     )
     entries = _with_roster(release, roster)
     benches = dict(release.rubric.packed_benches)
-    functions = [p.id for p in assignment.parts.values() if isinstance(p, Function) and p.id not in benches]
+    functions = [part_id for part_id in assignment.functions if part_id not in benches]
     benches |= sorted(map_jobs(partial(_packed_bench, assignment, secret), functions, processes))
     lacking = [entry for entry in entries.values() if assignment.exercises.keys() - entry.variants.keys()]
     for entry in map_jobs(partial(with_variants, assignment, secret), lacking, processes):
@@ -102,8 +101,7 @@ def with_variants(assignment: Assignment, secret: Secret, entry: Entry) -> Entry
 @author_errors()
 def fair_bench(assignment: Assignment, secret: Secret, part_id: str) -> Bench:
     """The first draw of cases on which the model passes and every known mistake is caught and named."""
-    part, model = assignment.parts[part_id], assignment.answers[part_id]
-    assert isinstance(part, Function)
+    part, model = assignment.functions[part_id], assignment.answers[part_id]
     for attempt in range(_MAX_BENCH_DRAWS):
         cases = draw_cases(part, model, partial(secret.seed, assignment.name, "cases", part_id, attempt))
         bench = build_bench(part, model, cases)

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from pcagrade import __version__
-from pcagrade.authoring import Function, Misconception
+from pcagrade.authoring import Misconception
 from pcagrade.authoring.exercise import Variant
+from pcagrade.authoring.keys import AnswerKey
 from pcagrade.authoring.packing import pack, unpack
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.library import Library, private_path, prompt_path, public_path, worked_path
@@ -42,8 +43,7 @@ def _public_files(library: Library, names: Iterable[str]) -> dict[str, str]:
 def shared_kit(release: Release) -> bytes:
     """A kit with no students in it yet."""
     assignment = release.assignment
-    functions = [part.id for part in assignment.parts.values() if isinstance(part, Function)]
-    benches = {part: release.rubric.benches[part].public_half() for part in functions}
+    benches = {part: release.rubric.benches[part].public_half() for part in assignment.functions}
     codes = {code for bench in benches.values() for code, _ in bench.mistaken}
     public = {
         "format": FORMAT,
@@ -69,7 +69,7 @@ def kit_for(shared: bytes, release: Release, entries: Iterable[Entry]) -> bytes:
         stored = {name: entry.variants[name] for name in assignment.exercises}
         student: dict[str, Any] = {"variants": {name: (v["seed"], v["digest"]) for name, v in stored.items()}}
         if assignment.settings.self_check == "values":
-            student["keys"] = pack({part: type(key)(key.value) for part, key in entry.keys().items()})
+            student["keys"] = pack({part: AnswerKey(key.value) for part, key in entry.keys().items()})
         for name in (entry.student.id, *entry.student.aliases.values()):
             if release.roster.find(name) == entry.student:
                 index[_hashed(assignment.name, name)] = len(students)

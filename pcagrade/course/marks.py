@@ -110,7 +110,7 @@ def marking_sheet(release: Release, results: Iterable[Result], part_id: str) -> 
 
 def _question(release: Release, result: Result, part_id: str) -> str:
     """With this student's own numbers, which the marker needs."""
-    paper = release.rubric.paper(release.entries[result.inputs["variant"]])
+    paper = release.rubric.paper(release.entries[result.variant])
     variant = next(variant for variant, part in paper.each_part() if part.id == part_id)
     question = release.assignment.prompts.question(variant)
     return without_pictures(f"{question.introduction}\n\n{question.parts[part_id]}")

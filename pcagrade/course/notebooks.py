@@ -14,6 +14,8 @@ from pcagrade.course.prompts import heading, without_pictures
 
 PLACEHOLDER_ID = "type your id here"
 
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
 _INTRODUCTION = """\
 # {title}
 
@@ -60,12 +62,11 @@ def handout_cells(
     variants: Mapping[str, Variant] | None = None,
 ) -> list[Cell]:
     """The class notebook's cells, or with `variants` those of a personal copy, questions written out."""
-    points = sum(part.points for part in assignment.parts.values())
     arguments = f'"{assignment.name}", student={json.dumps(student, ensure_ascii=False)}'
     if url:
         arguments += f", url={json.dumps(url)}"
     cells = [
-        Cell("text", _INTRODUCTION.format(title=assignment.settings.title, points=points)),
+        Cell("text", _INTRODUCTION.format(title=assignment.settings.title, points=assignment.max_points)),
         install_cell(wheel, url),
         Cell("setup", f"import numpy as np\n\nwork = pcagrade.start({arguments})"),
     ]
@@ -96,7 +97,7 @@ def as_notebook(cells: Sequence[Cell]) -> str:
     notebook = {
         "cells": [notebook_cell(cell, f"cell-{number}") for number, cell in enumerate(cells, start=1)],
         "metadata": {
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+            "kernelspec": KERNELSPEC,
             "language_info": {"name": "python"},
         },
         "nbformat": 4,

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from pcagrade.authoring import Function
 from pcagrade.authoring.cases import Bench, build_bench
 from pcagrade.authoring.exercise import Variant, VariantDrift
 from pcagrade.authoring.keys import AnswerKey, answer_keys
@@ -167,8 +166,7 @@ def open_release(course: Course, name: str) -> Release:
     command = f"`pcagrade release {name} --roster FILE`"
     if release is None:
         raise InputError(f"{name} has not been released. Run {command} first.")
-    functions = {part.id for part in assignment.parts.values() if isinstance(part, Function)}
-    unreleased = functions - set(release.rubric.packed_benches)
+    unreleased = assignment.functions.keys() - set(release.rubric.packed_benches)
     for entry in release.entries.values():
         unreleased |= assignment.exercises.keys() - entry.variants.keys()
     if unreleased:
@@ -192,8 +190,8 @@ def _recomputed(release: Release) -> Release:
             "name and release that."
         ) from drift
     benches = dict(release.rubric.packed_benches)
-    for part in assignment.parts.values():
-        if isinstance(part, Function) and part.id in benches:
+    for part in assignment.functions.values():
+        if part.id in benches:
             cases = release.rubric.benches[part.id].cases
             benches[part.id] = pack(build_bench(part, assignment.answers[part.id], cases))
     return replace(

@@ -53,7 +53,7 @@ def standings(release: Release, results: Mapping[str, Result], in_download: Iter
 
 def grades_csv(release: Release, class_: Sequence[Standing]) -> str:
     parts = release.assignment.parts
-    most = round(sum(part.points for part in parts.values()), 2)
+    most = round(release.assignment.max_points, 2)
     rows: list[Sequence[object]] = [
         ("id", "score", "max_score", *parts, "name", "state", "days_late", "penalty")
     ]

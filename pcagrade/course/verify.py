@@ -33,7 +33,7 @@ class Finding:
 
 
 def verify(assignment: Assignment, secret: Secret, variants: int, processes: int) -> Iterator[Finding]:
-    functions = [part.id for part in assignment.parts.values() if isinstance(part, Function)]
+    functions = list(assignment.functions)
     benches = {}
     for part_id, bench in map_jobs(partial(_bench_or_problem, assignment, secret), functions, processes):
         if isinstance(bench, str):

@@ -12,6 +12,7 @@ from pcagrade.grading.result import PartResult, Result
 from pcagrade.grading.submission import Submission
 from pcagrade.plain import PUBLIC_CASES, Record
 from pcagrade.sandbox import Limits, Worker
+from pcagrade.sandbox.records import MEGABYTE
 
 # A student may fairly expect these. Any other missing module is more likely a typo or a forgotten file.
 _WELL_KNOWN_LIBRARIES = frozenset(
@@ -65,7 +66,7 @@ def _our_shortfall(missing_modules: Iterable[str], limits: Limits) -> str | None
     """What this machine lacks that may have stopped right code."""
     if libraries := sorted(_WELL_KNOWN_LIBRARIES.intersection(missing_modules)):
         return f"the grader lacks {', '.join(libraries)}"
-    if shutil.disk_usage(tempfile.gettempdir()).free < limits.scratch_mb * 2**20:
+    if shutil.disk_usage(tempfile.gettempdir()).free < limits.scratch_mb * MEGABYTE:
         return "the grader's temporary folder is short of space"
     return None
 

@@ -148,6 +148,16 @@ class Result:
     late_note: str = ""
 
     @property
+    def variant(self) -> str:
+        """The student on whose variant the work was marked."""
+        return self.inputs.get("variant", self.student)
+
+    @property
+    def mistakes(self) -> list[str]:
+        """The code of each recognised misconception, once."""
+        return list(dict.fromkeys(filter(None, (part.verdict.mistake for part in self.parts))))
+
+    @property
     def earned(self) -> float:
         return round(sum(part.points for part in self.parts), 2)
 

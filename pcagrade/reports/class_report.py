@@ -19,7 +19,7 @@ def class_report(release: Release, class_: Sequence[Standing], concerns: Sequenc
     attempted = [result for result in results if not result.unreadable]
     marks = Marks(release, attempted)
     scores = [result.score for result in results if not result.grader_failed]
-    most = sum(part.points for part in release.assignment.parts.values())
+    most = release.assignment.max_points
     return template("report.html").render(
         title=release.assignment.settings.title,
         roster_size=len(class_),
@@ -44,13 +44,12 @@ def _histogram(scores: Sequence[float], most: float) -> Plot:
 
 def _row(standing: Standing) -> list[object]:
     result = standing.result
-    mistakes = dict.fromkeys(filter(None, (part.verdict.mistake for part in result.parts))) if result else {}
     return [
         standing.student.id,
         standing.student.name,
         result.score if result and not result.grader_failed else None,
         standing.state,
         standing.lateness.days or None,
-        ", ".join(mistakes),
+        ", ".join(result.mistakes) if result else "",
         result is not None,
     ]

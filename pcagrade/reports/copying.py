@@ -73,7 +73,7 @@ def matches(release: Release, results: Sequence[Result]) -> list[Match]:
     keys = _class_keys(release)
     suspects = []
     for result in results:
-        owner = result.inputs.get("variant", result.student)
+        owner = result.variant
         numbers = {
             p.id: p.value / 100 if keys[p.id].part.share and p.value > 1 else p.value
             for p in result.parts

@@ -25,6 +25,8 @@ STATUS_WORDS = {
     "grader_error": "Not marked yet",
     "unchecked": "Not checked",
 }
+# A self-check sees only public cases, so it never calls an answer right.
+CHECK_WORDS = STATUS_WORDS | {"correct": "Passed"}
 
 
 @lru_cache(maxsize=4096)
@@ -78,5 +80,5 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {"markdown": markdown, "mathml": mathml, "prose": _prose}
     environment.filters |= {"g": "{:g}".format, "svg": lambda plot: Markup(plot.svg())}
-    environment.globals["words"] = STATUS_WORDS
+    environment.globals |= {"words": STATUS_WORDS, "check_words": CHECK_WORDS}
     return environment

@@ -44,7 +44,7 @@ def concerns(
 def _identity_concerns(
     release: Release, result: Result, match: Match | None, source: Result | None
 ) -> Iterator[Concern]:
-    own = (result.student, result.inputs.get("variant"))
+    own = (result.student, result.variant)
     typed = {text: release.roster.find(text) for text in result.typed_ids if text != PLACEHOLDER_ID}
     others = {text: who and who.id for text, who in typed.items() if who is None or who.id not in own}
     if match is None:

@@ -9,9 +9,15 @@ from xml.etree import ElementTree
 from pcagrade.authoring.verdicts import Status
 from pcagrade.grading.result import PartResult
 from pcagrade.plain import printable
-from pcagrade.reports.markup import STATUS_WORDS, mathml
+from pcagrade.reports.markup import CHECK_WORDS, mathml
 
 PASSING = (Status.CORRECT, Status.UNCHECKED, Status.MANUAL)
+_COUNTED_AS = {
+    Status.CORRECT: "passed",
+    Status.UNCHECKED: "not checked",
+    Status.MANUAL: "not checked",
+    Status.MISSING: "not answered",
+}
 
 
 def explanation(part: PartResult) -> str:
@@ -24,16 +30,7 @@ def explanation(part: PartResult) -> str:
 
 def check_summary(parts: Sequence[PartResult]) -> str:
     """What a self-check found, and what it could not know."""
-    counts = Counter(
-        "passed"
-        if p.status is Status.CORRECT
-        else "not checked"
-        if p.status in PASSING
-        else "not answered"
-        if p.status is Status.MISSING
-        else "to mend"
-        for p in parts
-    )
+    counts = Counter(_COUNTED_AS.get(part.status, "to mend") for part in parts)
     found = ", ".join(f"{count} {what}" for what, count in sorted(counts.items(), reverse=True))
     return f"{found}. This is not a grade: grading also checks values and tries functions on hidden cases."
 
@@ -41,8 +38,7 @@ def check_summary(parts: Sequence[PartResult]) -> str:
 def check_text(parts: Sequence[PartResult]) -> str:
     lines = []
     for part in parts:
-        word = "Passed" if part.status is Status.CORRECT else STATUS_WORDS[part.status]
-        lines.append(f"{part.id}: {word}")
+        lines.append(f"{part.id}: {CHECK_WORDS[part.status]}")
         if part.status not in (Status.CORRECT, Status.MISSING):
             lines.append(textwrap.indent(explanation(part), "    "))
     return "\n".join(lines)

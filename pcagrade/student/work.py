@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from pcagrade.authoring.exercise import Variant
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.kit import Kit
@@ -20,7 +18,7 @@ from pcagrade.errors import InputError
 from pcagrade.files import write_whole
 from pcagrade.grading.marking import mark
 from pcagrade.grading.paper import Paper
-from pcagrade.plain import Record, Rng
+from pcagrade.plain import Record
 from pcagrade.reports.feedback import notebook_feedback
 from pcagrade.reports.text import PASSING, check_summary, check_text
 from pcagrade.sandbox import LiveSession
@@ -106,12 +104,7 @@ class Work:
         """The arguments of a function's public cases, as in `fit_pca(*work.cases("fit_pca")[0])`."""
         if part not in self._paper.benches:
             raise InputError(f"{part!r} has no cases. These do: {', '.join(self._paper.benches)}.")
-        return [
-            tuple(
-                np.random.default_rng(a.seed) if isinstance(a, Rng) else copy.deepcopy(a) for a in case.args
-            )
-            for case in self._paper.benches[part].public_half().cases
-        ]
+        return [case.fresh_args() for case in self._paper.benches[part].public_half().cases]
 
     def _chosen(self, name: str | None) -> list[Variant]:
         chosen = list(self._narrowed(name))

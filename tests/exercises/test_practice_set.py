@@ -328,7 +328,8 @@ def test_a_mistake_carried_forward_costs_once(name, earlier, mistake, later, car
 
 @pytest.mark.parametrize("name", [name for name in ORACLES if LIBRARY.solution(name).plot])
 def test_the_worked_solutions_figure_can_be_drawn(name):
-    svg = LIBRARY.solution(name).plot(drawn(name, 0)[0].given).svg()
+    solution = LIBRARY.solution(name)
+    svg = solution.plot(solution.with_working(drawn(name, 0)[0].given)).svg()
     assert svg.startswith("<svg")
     assert "nan" not in svg
 
