@@ -9,13 +9,12 @@ from numpy.random import RandomState
 
 from benchmarks.timing import Cost, timed
 from pcagrade.course.folder import Course, create_course
-from pcagrade.course.handouts import personal_cells
-from pcagrade.course.notebooks import as_notebook
-from pcagrade.course.release import Release, open_release
-from pcagrade.course.simulate import simulated_answers
-from pcagrade.course.solve import Answers, filled_in
 from pcagrade.files import write_whole
 from pcagrade.plain import Rng
+from pcagrade.release.handouts import personal_cells
+from pcagrade.release.notebooks import as_notebook
+from pcagrade.release.solve import Filling, filled_in, simulated_answers
+from pcagrade.release.stored import Release, open_release
 
 ERROR_RATE = 0.15
 _LIGHT = 'title = "Light"\n[[exercises]]\nname = "spectrum"\n[[exercises]]\nname = "svd"\n'
@@ -52,8 +51,8 @@ class Class:
     def released(self) -> Release:
         return open_release(Course(self.root), "pca")
 
-    def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Answers:
-        paper = self.released.rubric.paper(self.released.entries[student])
+    def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Filling:
+        paper = self.released.scheme.paper(self.released.entries[student])
         answers = simulated_answers(paper, RandomState(int(student[1:])), error_rate)
         if self.scikit_learn:
             answers["answer", "accuracy_curve"] = _WITH_SCIKIT_LEARN
@@ -71,16 +70,16 @@ class Class:
 
     def floor(self) -> Cost:
         """The same code and the same calls, with no grader."""
-        rubric = self.released.rubric
+        scheme = self.released.scheme
         calls = [
             (
                 part.partition("-")[0],
                 [("rng", arg.seed) if isinstance(arg, Rng) else arg for arg in case.args],
             )
-            for part, bench in rubric.benches.items()
-            for case in bench.cases
+            for part, suite in scheme.suites.items()
+            for case in suite.cases
         ]
-        variants = rubric.paper(next(iter(self.released.entries.values()))).variants
+        variants = scheme.paper(next(iter(self.released.entries.values()))).variants
         given = {name: _plain(variant.given) for name, variant in variants.items()}
         write_whole(self.root / "floor.pickle", pickle.dumps((calls, given)))
         return timed("python", Path(__file__).with_name("floor.py"), cwd=self.root, OPENBLAS_NUM_THREADS="1")

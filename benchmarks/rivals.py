@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.classes import ERROR_RATE, Class
 from benchmarks.timing import BIN, Cost, timed
-from pcagrade.course.notebooks import Cell, as_notebook
 from pcagrade.files import write_whole
+from pcagrade.release.notebooks import Cell, as_notebook
 
 CHECKS = ("spectrum", "fit_pca", "reconstruct", "choose_k")
 OTTER = BIN.parent / "otter/bin"
@@ -35,7 +35,7 @@ class Rivals:
 
     def _code(self, student: str) -> str:
         stated = (
-            self.light.released.rubric.paper(self.light.released.entries[student]).variants["spectrum"].stated
+            self.light.released.scheme.paper(self.light.released.entries[student]).variants["spectrum"].stated
         )
         given = [
             f"{name} = {getattr(value, 'tolist', lambda v=value: v)()!r}" for name, value in stated.items()
@@ -46,7 +46,7 @@ class Rivals:
     def _with_checks(self, folder: Path) -> Path:
         cases = {
             part: [(case.args, right) for case, right in zip(bench.cases, bench.expected, strict=True)]
-            for part, bench in self.light.released.rubric.benches.items()
+            for part, bench in self.light.released.scheme.benches.items()
         }
         write_whole(folder / "cases.pickle", pickle.dumps(cases))
         shutil.copy(Path(__file__).with_name("plain_checks.py"), folder)

@@ -7,7 +7,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 # Imported on first use: the sandbox's worker loads this package and must not load the reference.
-_PUBLIC = {"start": "pcagrade.student.work", "grade": "pcagrade.course.single"}
+_PUBLIC = {"start": "pcagrade.student.work", "grade": "pcagrade.workflow.single"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,8 +6,9 @@ from math import isclose
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, series
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
+
+from . import misconceptions
 
 WRONG_SIGN = Misconception(
     "wrong-sign",
@@ -15,23 +16,11 @@ WRONG_SIGN = Misconception(
     "Sketch the points and their mean, and hold your answer against the sketch.",
     "Have students predict each sign from a scatter plot before they calculate.",
 )
-REGRESSION_LINE = Misconception(
-    "regression-for-component",
-    "The regression line is taken for the first component",
-    "Regression measures its misses vertically. How does PCA measure them?",
-    "Draw both lines on one cloud, with vertical and perpendicular residuals.",
-)
-ENTRIES_SWAPPED = Misconception(
-    "eigenvector-entries-swapped",
-    "The two entries of the eigenvector are swapped",
-    "Multiply your vector by S. Is the result a multiple of the vector?",
-    "The solution of ax + by = 0 lies along (b, −a), not (a, −b).",
-)
 
 _WRONG_COVARIANCES: dict[Misconception, Callable[[Record], Array]] = {
-    common.OTHER_DIVISOR: lambda g: np.cov(g.points.T, ddof=1),
-    common.NO_DIVISOR: lambda g: g.S * len(g.points),
-    common.NOT_CENTRED: lambda g: g.points.T @ g.points / len(g.points),
+    misconceptions.OTHER_DIVISOR: lambda g: np.cov(g.points.T, ddof=1),
+    misconceptions.NO_DIVISOR: lambda g: g.S * len(g.points),
+    misconceptions.NOT_CENTRED: lambda g: g.points.T @ g.points / len(g.points),
 }
 
 
@@ -154,31 +143,41 @@ solution = Solution(
             lambda g: g.larger,
             follow=_larger_from_entries,
             mistakes={
-                common.SMALLEST_FIRST: lambda g: g.smaller,
-                common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
+                misconceptions.SMALLEST_FIRST: lambda g: g.smaller,
+                misconceptions.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
             },
         ),
         "smaller_eigenvalue": Key(
             lambda g: g.smaller,
             follow=[_smaller_from_earlier, _smaller_from_determinant],
-            mistakes={common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().min()},
+            mistakes={misconceptions.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().min()},
         ),
         "first_component_slope": Key(
             lambda g: g.slope,
             follow=[_slope_from_entries, _slope_from_first_row, _slope_from_second_row],
             mistakes={
-                common.SMALLEST_FIRST: lambda g: -1 / g.slope,
-                ENTRIES_SWAPPED: lambda g: 1 / g.slope,
+                misconceptions.SMALLEST_FIRST: lambda g: -1 / g.slope,
+                Misconception(
+                    "eigenvector-entries-swapped",
+                    "The two entries of the eigenvector are swapped",
+                    "Multiply your vector by S. Is the result a multiple of the vector?",
+                    "The solution of ax + by = 0 lies along (b, −a), not (a, −b).",
+                ): lambda g: 1 / g.slope,
                 WRONG_SIGN: lambda g: -g.slope,
-                REGRESSION_LINE: lambda g: g.S[0, 1] / g.S[0, 0],
+                Misconception(
+                    "regression-for-component",
+                    "The regression line is taken for the first component",
+                    "Regression measures its misses vertically. How does PCA measure them?",
+                    "Draw both lines on one cloud, with vertical and perpendicular residuals.",
+                ): lambda g: g.S[0, 1] / g.S[0, 0],
             },
         ),
         "score_of_point": Key(
             lambda g: _score(g.offset, g.slope),
             follow=_score_from_slope,
             mistakes={
-                common.NOT_CENTRED: lambda g: _score(g.point, g.slope),
-                common.NOT_UNIT: lambda g: g.offset @ [1, g.slope],
+                misconceptions.NOT_CENTRED: lambda g: _score(g.point, g.slope),
+                misconceptions.NOT_UNIT: lambda g: g.offset @ [1, g.slope],
                 WRONG_SIGN: lambda g: -_score(g.offset, g.slope),
             },
         ),

@@ -3,21 +3,14 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
-from pcagrade.exercises import common
-from pcagrade.maths import pca
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap
 
-CENTRED_ANYWAY = Misconception(
-    "centred-anyway",
-    "The data is centred where the uncentred result is asked for",
-    "Some routines subtract the mean without being asked. Check whether yours does.",
-    "`np.cov` and scikit-learn's `PCA` both centre; the uncentred matrix has to be formed by hand.",
-)
+from . import misconceptions, reference
 
 
 def _findings(given: Record) -> Record:
-    fitted = pca.fit(given.X)
+    fitted = reference.fit(given.X)
     moments, directions = np.linalg.eigh(given.X.T @ given.X / len(given.X))
     u = directions[:, -1] * np.sign(directions[:, -1] @ fitted.mean)
     return Record(
@@ -46,23 +39,34 @@ solution = Solution(
     {
         "uncentred_direction": Key(
             lambda g: g.u,
-            mistakes={CENTRED_ANYWAY: lambda g: g.component, common.SMALLEST_FIRST: lambda g: g.weakest},
+            mistakes={
+                Misconception(
+                    "centred-anyway",
+                    "The data is centred where the uncentred result is asked for",
+                    "Some routines subtract the mean without being asked. Check whether yours does.",
+                    "`np.cov` and scikit-learn's `PCA` both centre; the uncentred matrix has to be formed "
+                    "by hand.",
+                ): lambda g: g.component,
+                misconceptions.SMALLEST_FIRST: lambda g: g.weakest,
+            },
         ),
         "uncentred_direction_variance": Key(
             lambda g: g.along_u,
             follow=_variance_from_direction,
             mistakes={
-                common.NOT_CENTRED: lambda g: g.moment,
-                common.NO_DIVISOR: lambda g: g.along_u * len(g.X),
-                common.OTHER_DIVISOR: lambda g: g.along_u * len(g.X) / (len(g.X) - 1),
+                misconceptions.NOT_CENTRED: lambda g: g.moment,
+                misconceptions.NO_DIVISOR: lambda g: g.along_u * len(g.X),
+                misconceptions.OTHER_DIVISOR: lambda g: g.along_u * len(g.X) / (len(g.X) - 1),
             },
         ),
         "uncentred_efficiency": Key(
             lambda g: g.along_u / g.variances[0],
             follow=_efficiency_from_variance,
             mistakes={
-                common.NOT_CENTRED: lambda g: g.along_u / g.moment,
-                common.OTHER_DIVISOR: lambda g: g.along_u / g.variances[0] * (len(g.X) - 1) / len(g.X),
+                misconceptions.NOT_CENTRED: lambda g: g.along_u / g.moment,
+                misconceptions.OTHER_DIVISOR: lambda g: (
+                    g.along_u / g.variances[0] * (len(g.X) - 1) / len(g.X)
+                ),
             },
         ),
         "centring_claims": Truths(
@@ -79,9 +83,9 @@ solution = Solution(
                 "own-component": False,
             },
             mistakes={
-                "shift-covariance": common.NOT_CENTRED,
-                "row-means": common.WRONG_AXIS,
-                "new-rows": common.OWN_MEAN,
+                "shift-covariance": misconceptions.NOT_CENTRED,
+                "row-means": misconceptions.WRONG_AXIS,
+                "new-rows": misconceptions.OWN_MEAN,
             },
             why={
                 "shift-covariance": "The shift moves the mean too, so $X_c$ does not change.",

@@ -3,21 +3,14 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca
 
-VARIANCE_RATIO = Misconception(
-    "variance-ratio-for-condition",
-    "The covariance's condition number is given for the data's",
-    "The question compares singular values of the data. Did you divide lengths or variances?",
-    "κ(X) is a ratio of singular values; the ratio of eigenvalues is its square.",
-)
+from . import misconceptions, reference
 
 _LOST_BELOW = 1e-16
 
 
 def _findings(given: Record) -> Record:
-    variances = pca.fit(given.X).variances
+    variances = reference.fit(given.X).variances
     ratios = variances / variances[0]
     return Record(
         singular_values=np.sqrt(len(given.X) * variances),
@@ -44,23 +37,28 @@ solution = Solution(
         "data_condition_number": Key(
             lambda g: g.condition,
             mistakes={
-                common.NOT_CENTRED: lambda g: np.linalg.cond(g.X),
-                VARIANCE_RATIO: lambda g: g.condition**2,
+                misconceptions.NOT_CENTRED: lambda g: np.linalg.cond(g.X),
+                Misconception(
+                    "variance-ratio-for-condition",
+                    "The covariance's condition number is given for the data's",
+                    "The question compares singular values of the data. Did you divide lengths or variances?",
+                    "κ(X) is a ratio of singular values; the ratio of eigenvalues is its square.",
+                ): lambda g: g.condition**2,
             },
         ),
         "covariance_condition_number": Key(
             lambda g: g.condition**2,
             follow=_squared,
             mistakes={
-                common.SIGMA_FOR_LAMBDA: lambda g: g.condition,
-                common.SQUARED_EIGENVALUES: lambda g: g.condition**4,
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: g.condition,
+                misconceptions.SQUARED_EIGENVALUES: lambda g: g.condition**4,
             },
         ),
         "directions_lost": Key(
             lambda g: g.lost,
             mistakes={
-                common.SIGMA_FOR_LAMBDA: lambda g: 0,
-                common.KEPT_FOR_LOST: lambda g: len(g.ratios) - g.lost,
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: 0,
+                misconceptions.KEPT_FOR_LOST: lambda g: len(g.ratios) - g.lost,
             },
         ),
         "conditioning_claims": Truths(
@@ -76,7 +74,7 @@ solution = Solution(
                 "benign": True,
                 "warning": False,
             },
-            mistakes={"better-solver": common.SQUARED_CONDITION},
+            mistakes={"better-solver": misconceptions.SQUARED_CONDITION},
             why={
                 "exact": "$S = V \\Sigma^2 V^\\top / n$, so the routes differ only in rounding.",
                 "negative": (

@@ -4,27 +4,27 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca, sampling
+from pcagrade.authoring import (
+    Draw,
+    Key,
+    Misconception,
+    Model,
+    Plot,
+    Record,
+    Solution,
+    Truths,
+    mistakes_in,
+    series,
+)
+from pcagrade.maths import sampling
+
+from . import misconceptions, reference, spectra
 
 TRAINING_ERROR = Misconception(
     "training-error",
     "A regression is scored on the rows that it was fitted to",
     "Check which rows you score. Can an extra component ever hurt on those?",
     "Plot training and held-out error against k: only the second turns back up.",
-)
-THROUGH_ORIGIN = Misconception(
-    "regression-through-origin",
-    "The regression has no intercept",
-    "The scores average zero. Does the target?",
-    "Centred scores can only predict deviations from the training mean of y.",
-)
-FOLDS_IGNORED = Misconception(
-    "folds-ignored",
-    "Blocks of adjacent rows are held out instead of the given folds",
-    "Check how you decide which rows are held out together.",
-    "`KFold` makes folds of its own; `PredefinedSplit` or a mask uses given ones.",
 )
 ROOT_MEAN_SQUARE = Misconception(
     "rmse-for-mse",
@@ -68,18 +68,22 @@ def _averaged(scores: list[np.ndarray], y: np.ndarray, folds: np.ndarray) -> np.
     return np.asarray(np.mean(errors, axis=0))
 
 
+@misconceptions.LEAKAGE
 def _fitted_once(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return _averaged([X @ directions_of(X) for _ in _masks(folds)], y, folds)
 
 
+@misconceptions.NOT_CENTRED
 def _uncentred(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return _averaged([X @ np.linalg.svd(X[~held])[2].T for held in _masks(folds)], y, folds)
 
 
+@misconceptions.LEAKAGE
 def _centred_once(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return _uncentred(X - X.mean(axis=0), y, folds)
 
 
+@misconceptions.OWN_MEAN
 def _own_mean(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     scores = [
         (X - np.where(held[:, None], X[held].mean(axis=0), X[~held].mean(axis=0))) @ directions_of(X[~held])
@@ -88,23 +92,33 @@ def _own_mean(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return _averaged(scores, y, folds)
 
 
+@misconceptions.STANDARDISED
 def _standardised(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     scaled = [(X / X[~held].std(axis=0), held) for held in _masks(folds)]
     return _averaged([rows @ directions_of(rows[~held]) for rows, held in scaled], y, folds)
 
 
+@misconceptions.SMALLEST_FIRST
 def _weakest_first(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return _averaged([X @ directions_of(X[~held])[:, ::-1] for held in _masks(folds)], y, folds)
 
 
+@misconceptions.NO_PCA
 def _raw_features(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return _averaged([X for _ in _masks(folds)], y, folds)
 
 
+@Misconception(
+    "folds-ignored",
+    "Blocks of adjacent rows are held out instead of the given folds",
+    "Check how you decide which rows are held out together.",
+    "`KFold` makes folds of its own; `PredefinedSplit` or a mask uses given ones.",
+)
 def _in_blocks(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return cross_validated_errors(X, y, np.sort(folds))
 
 
+@ROOT_MEAN_SQUARE
 def _rooted(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return np.asarray(np.sqrt(cross_validated_errors(X, y, folds)))
 
@@ -116,11 +130,18 @@ def _residuals_without_intercept(X: np.ndarray, y: np.ndarray, fitted: np.ndarra
     return np.asarray(y[:, None] - np.cumsum(scores * weights, axis=1))
 
 
+@Misconception(
+    "regression-through-origin",
+    "The regression has no intercept",
+    "The scores average zero. Does the target?",
+    "Centred scores can only predict deviations from the training mean of y.",
+)
 def _no_intercept(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     residuals = [_residuals_without_intercept(X, y, ~held)[held] for held in _masks(folds)]
     return np.asarray(np.mean(np.vstack(residuals) ** 2, axis=0))
 
 
+@TRAINING_ERROR
 def _on_training_rows(X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     residuals = [_residuals_without_intercept(X, y - y[~held].mean(), ~held)[~held] for held in _masks(folds)]
     return np.asarray(np.mean(np.vstack(residuals) ** 2, axis=0))
@@ -154,7 +175,7 @@ def _findings(given: Record) -> Record:
         errors=errors,
         best=int(errors.argmin()) + 1,
         leaky=_fitted_once(given.X, given.y, given.folds),
-        variances=pca.fit(given.X).variances,
+        variances=reference.fit(given.X).variances,
     )
 
 
@@ -166,7 +187,7 @@ def _fair(given: Record) -> bool:
         and abs(given.leaky.min() / lowest - 1) > 0.016
         and 1 < given.best < len(given.errors)
         and abs(given.errors[given.named_count - 1] / lowest - 2) > 0.03
-        and pca.threshold_margin(given.variances, given.named_percent / 100) > 2e-4
+        and spectra.threshold_margin(given.variances, given.named_percent / 100) > 2e-4
     )
 
 
@@ -191,28 +212,20 @@ solution = Solution(
                 "two folds": _regression(2, 2),
                 "folds with different means": _regression(3, 5, drift=1.5),
             },
-            mistakes={
-                common.LEAKAGE: [_fitted_once, _centred_once],
-                common.OWN_MEAN: _own_mean,
-                common.NOT_CENTRED: _uncentred,
-                common.STANDARDISED: _standardised,
-                common.SMALLEST_FIRST: _weakest_first,
-                common.NO_PCA: _raw_features,
-                FOLDS_IGNORED: _in_blocks,
-                ROOT_MEAN_SQUARE: _rooted,
-                THROUGH_ORIGIN: _no_intercept,
-                TRAINING_ERROR: _on_training_rows,
-            },
+            mistakes=mistakes_in(globals()),
         ),
         "k_by_validation": Key(
             lambda g: g.best,
-            mistakes={common.COUNTS_FROM_ZERO: lambda g: g.best - 1, TRAINING_ERROR: lambda g: len(g.errors)},
+            mistakes={
+                misconceptions.COUNTS_FROM_ZERO: lambda g: g.best - 1,
+                TRAINING_ERROR: lambda g: len(g.errors),
+            },
         ),
         "error_at_validated_k": Key(
             lambda g: g.errors.min(),
             follow=_error_from_k,
             mistakes={
-                common.LEAKAGE: lambda g: g.leaky.min(),
+                misconceptions.LEAKAGE: lambda g: g.leaky.min(),
                 ROOT_MEAN_SQUARE: lambda g: np.sqrt(g.errors.min()),
             },
         ),
@@ -226,10 +239,14 @@ solution = Solution(
                 "optimism": True,
                 "other-target": True,
                 "rule-target": False,
-                "own-rule": lambda g: g.best > pca.choose_k(g.variances, g.named_percent / 100),
+                "own-rule": lambda g: g.best > reference.choose_k(g.variances, g.named_percent / 100),
                 "own-curve": lambda g: g.errors[g.named_count - 1] > 2 * g.errors.min(),
             },
-            mistakes={"fit-once": common.LEAKAGE, "fold-mean": common.OWN_MEAN, "held-out": TRAINING_ERROR},
+            mistakes={
+                "fit-once": misconceptions.LEAKAGE,
+                "fold-mean": misconceptions.OWN_MEAN,
+                "held-out": TRAINING_ERROR,
+            },
             why={
                 "fit-once": "The held-out rows would help to choose the mean and the directions.",
                 "training": "The larger model can always give its new score a weight of zero.",

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
+
+from . import misconceptions
 
 FLOOR_IGNORED = Misconception(
     "floor-ignored",
@@ -16,18 +17,6 @@ FLOOR_AS_CLIP = Misconception(
     "The floor replaces a small eigenvalue instead of being added to it",
     "Read the formula for the stretch again: what stands under the root?",
     "Contrast λ + ε with max(λ, ε).",
-)
-WEAKEST_ONLY = Misconception(
-    "floor-on-weakest-only",
-    "The floor is added to the weakest eigenvalue alone",
-    "Which directions does the formula for the stretch apply to?",
-    "Λ + εI lifts every eigenvalue.",
-)
-DEVIATION_FOR_VARIANCE = Misconception(
-    "deviation-for-variance",
-    "A standard deviation is given where a variance is asked for",
-    "Check whether your number measures a length or a squared length.",
-    "Multiplying a score by s multiplies its variance by s².",
 )
 
 
@@ -61,8 +50,13 @@ solution = Solution(
             mistakes={
                 FLOOR_IGNORED: lambda g: 1,
                 FLOOR_AS_CLIP: lambda g: g.bottom / g.epsilon,
-                DEVIATION_FOR_VARIANCE: lambda g: np.sqrt(g.after[-1]),
-                common.DIVIDES_BY_VARIANCE: lambda g: g.bottom / (g.bottom + g.epsilon) ** 2,
+                Misconception(
+                    "deviation-for-variance",
+                    "A standard deviation is given where a variance is asked for",
+                    "Check whether your number measures a length or a squared length.",
+                    "Multiplying a score by s multiplies its variance by s².",
+                ): lambda g: np.sqrt(g.after[-1]),
+                misconceptions.DIVIDES_BY_VARIANCE: lambda g: g.bottom / (g.bottom + g.epsilon) ** 2,
             },
         ),
         "floored_relative_gain": Key(
@@ -70,16 +64,21 @@ solution = Solution(
             mistakes={
                 FLOOR_IGNORED: lambda g: g.plain_gain,
                 FLOOR_AS_CLIP: lambda g: np.sqrt(g.top / g.epsilon),
-                common.DIVIDES_BY_VARIANCE: lambda g: g.gain**2,
-                common.INVERTED: lambda g: 1 / g.gain,
-                common.ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.bottom + g.epsilon),
+                misconceptions.DIVIDES_BY_VARIANCE: lambda g: g.gain**2,
+                misconceptions.INVERTED: lambda g: 1 / g.gain,
+                misconceptions.ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.bottom + g.epsilon),
             },
         ),
         "smallest_safe_floor": Key(
             lambda g: _floor_for(g, g.limit**2),
             mistakes={
-                common.DIVIDES_BY_VARIANCE: lambda g: _floor_for(g, g.limit),
-                WEAKEST_ONLY: lambda g: g.top / g.limit**2 - g.bottom,
+                misconceptions.DIVIDES_BY_VARIANCE: lambda g: _floor_for(g, g.limit),
+                Misconception(
+                    "floor-on-weakest-only",
+                    "The floor is added to the weakest eigenvalue alone",
+                    "Which directions does the formula for the stretch apply to?",
+                    "Λ + εI lifts every eigenvalue.",
+                ): lambda g: g.top / g.limit**2 - g.bottom,
             },
         ),
         "floor_claims": Truths(

@@ -5,21 +5,9 @@ from itertools import combinations
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
 
-AXES_FOR_COMPONENTS = Misconception(
-    "axes-for-eigenvectors",
-    "An eigenvalue is taken for the variance of a feature",
-    "Each eigenvalue belongs to an eigenvector, and an axis has a part along several of those.",
-    "A feature's variance is a mean of all the eigenvalues, weighted by its squared loadings.",
-)
-BASIS_IS_UNIQUE = Misconception(
-    "best-basis-unique",
-    "The best subspace is thought to have only one best basis",
-    "Turn the two columns of W inside their plane. What happens to the projector?",
-    "The trace depends on W only through WWᵀ, so any rotation inside the subspace does as well.",
-)
+from . import misconceptions
 
 _PROOF = """tr(W.T @ S @ W)
 = tr(W.T @ Q @ L @ Q.T @ W)
@@ -65,29 +53,43 @@ solution = Solution(
         "captured_by_axes": Key(
             lambda g: g.eigenvalues @ g.squares / g.length**2,
             mistakes={
-                common.NOT_UNIT: lambda g: g.eigenvalues @ g.squares,
-                AXES_FOR_COMPONENTS: lambda g: g.eigenvalues[g.axes - 1].sum(),
+                misconceptions.NOT_UNIT: lambda g: g.eigenvalues @ g.squares,
+                Misconception(
+                    "axes-for-eigenvectors",
+                    "An eigenvalue is taken for the variance of a feature",
+                    "Each eigenvalue belongs to an eigenvector, and an axis has a part along several of "
+                    "those.",
+                    "A feature's variance is a mean of all the eigenvalues, weighted by its squared "
+                    "loadings.",
+                ): lambda g: g.eigenvalues[g.axes - 1].sum(),
             },
         ),
         "captured_at_best": Key(
             lambda g: g.most,
             mistakes={
-                common.SMALLEST_FIRST: lambda g: g.least,
-                common.UNSORTED: lambda g: (rows := _first_two_if_wrong(g)) and g.eigenvalues[rows].sum(),
+                misconceptions.SMALLEST_FIRST: lambda g: g.least,
+                misconceptions.UNSORTED: lambda g: (
+                    (rows := _first_two_if_wrong(g)) and g.eigenvalues[rows].sum()
+                ),
             },
         ),
         "best_plane_basis": Key(
             lambda g: g.components[:2].T,
             follow=_plane_from_variance,
             mistakes={
-                common.SMALLEST_FIRST: lambda g: g.components[2:].T,
-                common.UNSORTED: lambda g: (rows := _first_two_if_wrong(g)) and g.eigenvectors[rows].T,
+                misconceptions.SMALLEST_FIRST: lambda g: g.components[2:].T,
+                misconceptions.UNSORTED: lambda g: (
+                    (rows := _first_two_if_wrong(g)) and g.eigenvectors[rows].T
+                ),
             },
         ),
         "least_frobenius_loss": Key(
             lambda g: g.n * g.least,
             follow=_loss_from_variance,
-            mistakes={common.MEAN_FOR_SUM: lambda g: g.least, common.KEPT_FOR_LOST: lambda g: g.n * g.most},
+            mistakes={
+                misconceptions.MEAN_FOR_SUM: lambda g: g.least,
+                misconceptions.KEPT_FOR_LOST: lambda g: g.n * g.most,
+            },
         ),
         "ky_fan_claims": Truths(
             {
@@ -100,7 +102,15 @@ solution = Solution(
                 "unit-columns": False,
                 "weights": True,
             },
-            mistakes={"columns": BASIS_IS_UNIQUE},
+            mistakes={
+                "columns": Misconception(
+                    "best-basis-unique",
+                    "The best subspace is thought to have only one best basis",
+                    "Turn the two columns of W inside their plane. What happens to the projector?",
+                    "The trace depends on W only through WWᵀ, so any rotation inside the subspace does as "
+                    "well.",
+                )
+            },
             why={
                 "upper-bound": r"The maximum is $\lambda_1 + \lambda_2$, at the top two eigenvectors.",
                 "lower-bound": r"The minimum is $\lambda_3 + \lambda_4$, at the last two eigenvectors.",

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
-from pcagrade.exercises import common
+from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths, mistakes_in
+
+from . import misconceptions
 
 FACTOR_DROPPED = Misconception(
     "gradient-factor-dropped",
@@ -16,24 +17,6 @@ MULTIPLIER_SIGN = Misconception(
     "The constraint's term has the wrong sign",
     "Books differ on this sign. Use the Lagrangian as the question writes it.",
     "Either sign finds the same vectors, but only one makes the multiplier the variance.",
-)
-CONSTRAINT_DROPPED = Misconception(
-    "constraint-dropped",
-    "The constraint's term is left out",
-    "Your gradient does not depend on the multiplier. Does the Lagrangian?",
-    "The constraint holds at the solution, but its gradient is not zero there.",
-)
-SCALAR_FOR_IDENTITY = Misconception(
-    "scalar-for-identity",
-    "A number is subtracted from every entry of a matrix",
-    "Print `S - lam` for a small matrix. Is that the matrix that you meant?",
-    "NumPy broadcasts `S - lam`; the algebra means S − λI.",
-)
-STATIONARY_IS_MAXIMUM = Misconception(
-    "stationary-is-maximum",
-    "Every stationary point is taken for a maximum",
-    "How many unit vectors make the gradient vanish, and what is the variance along each?",
-    "Every eigenvector is stationary; the eigenvalues say which is the maximum.",
 )
 DEFLATION_SHIFTS_ALL = Misconception(
     "deflation-shifts-all",
@@ -52,26 +35,42 @@ def lagrangian_gradient(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(2 * S @ w - 2 * lam * w)
 
 
+@FACTOR_DROPPED
 def _halved(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(S @ w - lam * w)
 
 
+@FACTOR_DROPPED
 def _objective_halved(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(S @ w - 2 * lam * w)
 
 
+@FACTOR_DROPPED
 def _constraint_halved(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(2 * S @ w - lam * w)
 
 
+@MULTIPLIER_SIGN
 def _constraint_added(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(2 * S @ w + 2 * lam * w)
 
 
+@Misconception(
+    "constraint-dropped",
+    "The constraint's term is left out",
+    "Your gradient does not depend on the multiplier. Does the Lagrangian?",
+    "The constraint holds at the solution, but its gradient is not zero there.",
+)
 def _objective_only(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(2 * S @ w)
 
 
+@Misconception(
+    "scalar-for-identity",
+    "A number is subtracted from every entry of a matrix",
+    "Print `S - lam` for a small matrix. Is that the matrix that you meant?",
+    "NumPy broadcasts `S - lam`; the algebra means S − λI.",
+)
 def _broadcast(S: np.ndarray, w: np.ndarray, lam: float) -> np.ndarray:
     return np.asarray(2 * (S - lam) @ w)
 
@@ -98,18 +97,13 @@ solution = Solution(
             lagrangian_gradient,
             {"a generic point": _generic_point},
             quota=5,
-            mistakes={
-                FACTOR_DROPPED: [_halved, _objective_halved, _constraint_halved],
-                MULTIPLIER_SIGN: _constraint_added,
-                CONSTRAINT_DROPPED: _objective_only,
-                SCALAR_FOR_IDENTITY: _broadcast,
-            },
+            mistakes=mistakes_in(globals()),
         ),
         "eigenvector_variance_proof": Key(lambda g: _PROOF),
         "multiplier_at_maximum": Key(
             _multiplier,
             mistakes={
-                common.NOT_UNIT: lambda g: g.v @ g.S @ g.v,
+                misconceptions.NOT_UNIT: lambda g: g.v @ g.S @ g.v,
                 MULTIPLIER_SIGN: lambda g: -_multiplier(g),
                 FACTOR_DROPPED: [lambda g: 2 * _multiplier(g), lambda g: _multiplier(g) / 2],
             },
@@ -136,8 +130,13 @@ solution = Solution(
                 "second-distinct": False,
             },
             mistakes={
-                "stationary": STATIONARY_IS_MAXIMUM,
-                "perpendicular-scores": common.PERPENDICULAR_IS_UNCORRELATED,
+                "stationary": Misconception(
+                    "stationary-is-maximum",
+                    "Every stationary point is taken for a maximum",
+                    "How many unit vectors make the gradient vanish, and what is the variance along each?",
+                    "Every eigenvector is stationary; the eigenvalues say which is the maximum.",
+                ),
+                "perpendicular-scores": misconceptions.PERPENDICULAR_IS_UNCORRELATED,
                 "deflated-spectrum": DEFLATION_SHIFTS_ALL,
             },
             why={

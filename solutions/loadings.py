@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca, sampling
+from pcagrade.authoring import (
+    Draw,
+    Key,
+    Misconception,
+    Model,
+    Plot,
+    Record,
+    Solution,
+    Truths,
+    mistakes_in,
+    series,
+)
+from pcagrade.maths import sampling
+
+from . import misconceptions, reference
 
 WEIGHTS_NOT_SQUARED = Misconception(
     "weights-not-squared",
@@ -32,30 +44,37 @@ def span_variance_share(X: np.ndarray, W: np.ndarray) -> float:
     return float(np.sum((centred @ basis) ** 2) / np.sum(centred**2))
 
 
+@SKEWED_BASIS
 def _as_given(X: np.ndarray, W: np.ndarray) -> float:
     return float((X @ W).var(axis=0).sum() / X.var(axis=0).sum())
 
 
+@SKEWED_BASIS
 def _only_normalised(X: np.ndarray, W: np.ndarray) -> float:
     return _as_given(X, W / np.linalg.norm(W, axis=0))
 
 
+@SKEWED_BASIS
 def _false_projector(X: np.ndarray, W: np.ndarray) -> float:
     return _as_given(X, W @ W.T)
 
 
+@misconceptions.NOT_CENTRED
 def _uncentred(X: np.ndarray, W: np.ndarray) -> float:
     return float(np.sum((X @ np.linalg.qr(W)[0]) ** 2) / np.sum(X**2))
 
 
+@misconceptions.KEPT_FOR_LOST
 def _lost(X: np.ndarray, W: np.ndarray) -> float:
     return 1 - span_variance_share(X, W)
 
 
+@misconceptions.NOT_DIVIDED
 def _variance(X: np.ndarray, W: np.ndarray) -> float:
     return float(span_variance_share(X, W) * X.var(axis=0).sum())
 
 
+@ANY_BASIS_IS_PRINCIPAL
 def _top_share(X: np.ndarray, W: np.ndarray) -> float:
     variances = np.linalg.eigvalsh(np.cov(X.T))
     return float(variances[-W.shape[1] :].sum() / variances.sum())
@@ -74,7 +93,7 @@ def _orthonormal(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
 
 def _rotated_components(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
     X = _data(draw)
-    return X, pca.fit(X, 2).components @ sampling.orthonormal(draw.rng, 2, 2)
+    return X, reference.fit(X, 2).components @ sampling.orthonormal(draw.rng, 2, 2)
 
 
 def _skewed(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
@@ -127,7 +146,7 @@ solution = Solution(
             mistakes={
                 WEIGHTS_NOT_SQUARED: lambda g: g.eigenvalues[:2] @ [g.cos, g.sin],
                 ANY_BASIS_IS_PRINCIPAL: lambda g: g.eigenvalues[0],
-                common.DEGREES_AND_RADIANS: lambda g: _along(g, g.degrees),
+                misconceptions.DEGREES_AND_RADIANS: lambda g: _along(g, g.degrees),
             },
         ),
         "second_rotated_variance": Key(
@@ -146,13 +165,7 @@ solution = Solution(
                 "columns that are not perpendicular": _skewed,
                 "one column that is not a unit vector": _one_column,
             },
-            mistakes={
-                SKEWED_BASIS: [_as_given, _only_normalised, _false_projector],
-                ANY_BASIS_IS_PRINCIPAL: _top_share,
-                common.NOT_DIVIDED: _variance,
-                common.NOT_CENTRED: _uncentred,
-                common.KEPT_FOR_LOST: _lost,
-            },
+            mistakes=mistakes_in(globals()),
         ),
         "loadings_claims": Truths(
             {
@@ -167,7 +180,10 @@ solution = Solution(
                 "dense": True,
                 "selection": False,
             },
-            mistakes={"correlation": common.PERPENDICULAR_IS_UNCORRELATED, "sign": common.SIGN_MATTERS},
+            mistakes={
+                "correlation": misconceptions.PERPENDICULAR_IS_UNCORRELATED,
+                "sign": misconceptions.SIGN_MATTERS,
+            },
             why={
                 "own-pair": "They explain what the top two components do.",
                 "correlation": "They covary by $(\\lambda_2 - \\lambda_1) \\sin(\\theta) \\cos(\\theta)$.",

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Model, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca, sampling
+from pcagrade.authoring import Draw, Key, Model, Plot, Record, Solution, Truths, mistakes_in, series
+from pcagrade.maths import sampling
+
+from . import misconceptions, reference
 
 
 def lengths_under(covariance: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -16,42 +17,52 @@ def mahalanobis_distances(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(np.cov(X.T, ddof=0), points - X.mean(axis=0))
 
 
+@misconceptions.NOT_ROOTED
 def _squared(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray(mahalanobis_distances(X, points) ** 2)
 
 
+@misconceptions.NOT_ROOTED
 def _squared_unbiased(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray(lengths_under(np.cov(X.T), points - X.mean(axis=0)) ** 2)
 
 
+@misconceptions.NOT_RESCALED
 def _euclidean(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.norm(points - X.mean(axis=0), axis=1))
 
 
+@misconceptions.INVERTED
 def _not_inverted(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(np.linalg.inv(np.cov(X.T, ddof=0)), points - X.mean(axis=0))
 
 
+@misconceptions.INVERTED
 def _not_inverted_unbiased(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(np.linalg.inv(np.cov(X.T)), points - X.mean(axis=0))
 
 
+@misconceptions.PER_FEATURE
 def _diagonal(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(np.diag(X.var(axis=0)), points - X.mean(axis=0))
 
 
+@misconceptions.NO_DIVISOR
 def _scatter(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray(mahalanobis_distances(X, points) / np.sqrt(len(X)))
 
 
+@misconceptions.NEW_NOT_CENTRED
 def _from_origin(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(np.cov(X.T, ddof=0), points)
 
 
+@misconceptions.OWN_MEAN
 def _from_own_mean(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(np.cov(X.T, ddof=0), points - points.mean(axis=0))
 
 
+@misconceptions.NOT_CENTRED
 def _second_moments(X: np.ndarray, points: np.ndarray) -> np.ndarray:
     return lengths_under(X.T @ X / len(X), points - X.mean(axis=0))
 
@@ -74,7 +85,7 @@ def _square(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _findings(given: Record) -> Record:
-    fitted = pca.fit(given.X)
+    fitted = reference.fit(given.X)
     whitened = fitted.whiten(given.X)
     gaps = np.abs(whitened[given.a] - whitened[given.b])
     return Record(
@@ -116,34 +127,25 @@ solution = Solution(
                 "a single point": lambda draw: _case(draw, draw.integer(3, 6), 1),
                 "as many points as features": _square,
             },
-            mistakes={
-                common.NOT_ROOTED: [_squared, _squared_unbiased],
-                common.NOT_RESCALED: _euclidean,
-                common.INVERTED: [_not_inverted, _not_inverted_unbiased],
-                common.PER_FEATURE: _diagonal,
-                common.NEW_NOT_CENTRED: _from_origin,
-                common.NO_DIVISOR: _scatter,
-                common.OWN_MEAN: _from_own_mean,
-                common.NOT_CENTRED: _second_moments,
-            },
+            mistakes=mistakes_in(globals()),
         ),
         "fully_whitened_distance": Key(
             lambda g: g.full,
             mistakes={
-                common.NOT_ROOTED: lambda g: g.full**2,
-                common.NOT_RESCALED: lambda g: np.linalg.norm(g.step),
-                common.DIVIDES_BY_VARIANCE: lambda g: np.linalg.norm(g.gaps / np.sqrt(g.variances)),
-                common.OTHER_DIVISOR: lambda g: g.full * np.sqrt(1 - 1 / len(g.X)),
-                common.NO_DIVISOR: lambda g: g.full / np.sqrt(len(g.X)),
+                misconceptions.NOT_ROOTED: lambda g: g.full**2,
+                misconceptions.NOT_RESCALED: lambda g: np.linalg.norm(g.step),
+                misconceptions.DIVIDES_BY_VARIANCE: lambda g: np.linalg.norm(g.gaps / np.sqrt(g.variances)),
+                misconceptions.OTHER_DIVISOR: lambda g: g.full * np.sqrt(1 - 1 / len(g.X)),
+                misconceptions.NO_DIVISOR: lambda g: g.full / np.sqrt(len(g.X)),
             },
         ),
         "truncated_distance_ratio": Key(
             lambda g: g.truncated / g.full,
             follow=_ratio_from_distance,
             mistakes={
-                common.TRUNCATED_MAHALANOBIS: lambda g: 1,
-                common.NOT_ROOTED: lambda g: (g.truncated / g.full) ** 2,
-                common.SMALLEST_FIRST: lambda g: _ratio(g.gaps[::-1], g.k),
+                misconceptions.TRUNCATED_MAHALANOBIS: lambda g: 1,
+                misconceptions.NOT_ROOTED: lambda g: (g.truncated / g.full) ** 2,
+                misconceptions.SMALLEST_FIRST: lambda g: _ratio(g.gaps[::-1], g.k),
             },
         ),
         "distance_claims": Truths(
@@ -160,9 +162,9 @@ solution = Solution(
                 "unwhitened": False,
             },
             mistakes={
-                "truncated": common.TRUNCATED_MAHALANOBIS,
-                "standardising": common.PER_FEATURE,
-                "unwhitened": common.NOT_RESCALED,
+                "truncated": misconceptions.TRUNCATED_MAHALANOBIS,
+                "standardising": misconceptions.PER_FEATURE,
+                "unwhitened": misconceptions.NOT_RESCALED,
             },
             why={
                 "units": "The covariance changes with the feature and undoes the factor.",

@@ -3,8 +3,8 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca
+
+from . import misconceptions, reference, spectra
 
 PCA_UNBENDS = Misconception(
     "pca-follows-curves",
@@ -12,23 +12,17 @@ PCA_UNBENDS = Misconception(
     "A component is a straight line. How many of them does a circle need?",
     "Project a spiral on its first component and colour the points by position.",
 )
-PER_ENTRY = Misconception(
-    "error-per-entry",
-    "Squared errors are averaged over the entries instead of the rows",
-    "A row's squared distance adds up all its features. Check what your mean runs over.",
-    "`np.mean(residuals**2)` is the reconstruction error divided by d.",
-)
 
 
 def _findings(given: Record) -> Record:
-    fitted = pca.fit(given.X)
+    fitted = reference.fit(given.X)
     first_scores = fitted.scores(given.X)[:, 0]
     steps = np.diff(first_scores)
     return Record(
         variances=fitted.variances,
-        shares=pca.cumulative_shares(fitted.variances),
-        k=pca.choose_k(fitted.variances, given.percent / 100),
-        error=pca.reconstruction_error(fitted.variances, 1),
+        shares=spectra.cumulative_shares(fitted.variances),
+        k=reference.choose_k(fitted.variances, given.percent / 100),
+        error=spectra.reconstruction_error(fitted.variances, 1),
         first_scores=first_scores,
         reversals=np.flatnonzero(steps[:-1] * steps[1:] < 0) + 1,
     )
@@ -41,7 +35,7 @@ def _fair(given: Record) -> bool:
         legs.min() > 0.04 * np.ptp(given.first_scores)
         and np.abs(np.diff(given.first_scores)).min() > 1e-5
         and given.variances[0] > 1.01 * given.variances[1]
-        and pca.threshold_margin(given.variances, given.percent / 100) > 0.001
+        and spectra.threshold_margin(given.variances, given.percent / 100) > 0.001
         and abs(given.shares[1] - given.named_percent / 100) > 0.003
     )
 
@@ -61,18 +55,23 @@ solution = Solution(
             lambda g: g.k,
             mistakes={
                 PCA_UNBENDS: lambda g: 1,
-                common.COUNTS_FROM_ZERO: lambda g: g.k - 1 if g.k > 2 else None,
+                misconceptions.COUNTS_FROM_ZERO: lambda g: g.k - 1 if g.k > 2 else None,
             },
         ),
         "best_line_error": Key(
             lambda g: g.error,
             mistakes={
-                common.KEPT_FOR_LOST: lambda g: g.variances[0],
-                common.NO_DIVISOR: lambda g: g.error * len(g.X),
-                common.OTHER_DIVISOR: lambda g: g.error * len(g.X) / (len(g.X) - 1),
-                PER_ENTRY: lambda g: g.error / g.X.shape[1],
-                common.SHARE_FOR_ERROR: lambda g: 1 - g.shares[0],
-                common.ROOT_ERROR: lambda g: np.sqrt(g.error),
+                misconceptions.KEPT_FOR_LOST: lambda g: g.variances[0],
+                misconceptions.NO_DIVISOR: lambda g: g.error * len(g.X),
+                misconceptions.OTHER_DIVISOR: lambda g: g.error * len(g.X) / (len(g.X) - 1),
+                Misconception(
+                    "error-per-entry",
+                    "Squared errors are averaged over the entries instead of the rows",
+                    "A row's squared distance adds up all its features. Check what your mean runs over.",
+                    "`np.mean(residuals**2)` is the reconstruction error divided by d.",
+                ): lambda g: g.error / g.X.shape[1],
+                misconceptions.SHARE_FOR_ERROR: lambda g: 1 - g.shares[0],
+                misconceptions.ROOT_ERROR: lambda g: np.sqrt(g.error),
             },
         ),
         "first_score_reversals": Key(lambda g: len(g.reversals), mistakes={PCA_UNBENDS: lambda g: 0}),
@@ -92,7 +91,7 @@ solution = Solution(
             mistakes={
                 "dimension": PCA_UNBENDS,
                 "more-rows": PCA_UNBENDS,
-                "dependence": common.UNCORRELATED_IS_INDEPENDENT,
+                "dependence": misconceptions.UNCORRELATED_IS_INDEPENDENT,
             },
             why={
                 "dimension": "Your curve has one parameter and needs several components.",

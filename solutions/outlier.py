@@ -3,16 +3,10 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca
 from pcagrade.maths.arrays import Array
 
-COUNTS_FROM_ONE = Misconception(
-    "counts-from-one",
-    "A count is given where a position in an array is asked for",
-    "Print the row at the index that you gave. Is it the one that you meant?",
-    "The first row is `X[0]`.",
-)
+from . import misconceptions, reference
+
 STALE_MEAN = Misconception(
     "mean-not-refitted",
     "The mean is not fitted again after the rows change",
@@ -32,11 +26,11 @@ def _degrees_between(first: Array, second: Array) -> float:
 
 
 def _findings(given: Record) -> Record:
-    fitted = pca.fit(given.X)
+    fitted = reference.fit(given.X)
     distances = np.linalg.norm(given.X - fitted.mean, axis=1)
     row = int(distances.argmax())
     others = np.delete(given.X, row, axis=0)
-    clean = pca.fit(others)
+    clean = reference.fit(others)
     stale_direction = np.linalg.svd(others - fitted.mean, full_matrices=False)[2][0]
     return Record(
         row=row,
@@ -68,12 +62,22 @@ def _plot(given: Record) -> Plot:
 
 solution = Solution(
     {
-        "outlier_row_index": Key(lambda g: g.row, mistakes={COUNTS_FROM_ONE: lambda g: g.row + 1}),
+        "outlier_row_index": Key(
+            lambda g: g.row,
+            mistakes={
+                Misconception(
+                    "counts-from-one",
+                    "A count is given where a position in an array is asked for",
+                    "Print the row at the index that you gave. Is it the one that you meant?",
+                    "The first row is `X[0]`.",
+                ): lambda g: g.row + 1
+            },
+        ),
         "outlier_swing_degrees": Key(
             lambda g: g.swing,
             mistakes={
-                common.DEGREES_AND_RADIANS: lambda g: np.radians(g.swing),
-                common.SIGN_MATTERS: lambda g: 180 - g.swing,
+                misconceptions.DEGREES_AND_RADIANS: lambda g: np.radians(g.swing),
+                misconceptions.SIGN_MATTERS: lambda g: 180 - g.swing,
                 STALE_MEAN: lambda g: g.stale_swing if abs(g.stale_swing / g.swing - 1) > 0.016 else None,
             },
         ),
@@ -81,8 +85,8 @@ solution = Solution(
             lambda g: np.sqrt((g.cloud_rows + 1) * g.variance_gap),
             mistakes={
                 STALE_MEAN: lambda g: np.sqrt(g.cloud_rows * g.variance_gap),
-                common.NOT_ROOTED: lambda g: (g.cloud_rows + 1) * g.variance_gap,
-                common.NO_DIVISOR: lambda g: np.sqrt(g.variance_gap),
+                misconceptions.NOT_ROOTED: lambda g: (g.cloud_rows + 1) * g.variance_gap,
+                misconceptions.NO_DIVISOR: lambda g: np.sqrt(g.variance_gap),
             },
         ),
         "outlier_claims": Truths(

@@ -3,14 +3,8 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution
-from pcagrade.exercises import common
 
-LENGTHS_SUBTRACTED = Misconception(
-    "lengths-subtracted",
-    "The length of a difference is taken for the difference of the lengths",
-    "Draw the point, its projection and the origin. What kind of triangle is that?",
-    "In a right triangle it is the squares of the sides that add.",
-)
+from . import misconceptions
 
 _PYTHAGORAS_PROOF = """norm(P @ x)**2 + norm(x - P @ x)**2
 = x.T @ P.T @ P @ x + x.T @ (I - P).T @ (I - P) @ x
@@ -42,18 +36,23 @@ solution = Solution(
         "kept_squared_length": Key(
             lambda g: g.kept,
             mistakes={
-                common.NOT_UNIT: [lambda g: g.kept * g.length**2, lambda g: g.kept * g.length**4],
-                common.UNSQUARED_LENGTH: [lambda g: np.sqrt(g.kept), lambda g: g.kept * g.length],
-                common.KEPT_FOR_LOST: lambda g: g.lost,
+                misconceptions.NOT_UNIT: [lambda g: g.kept * g.length**2, lambda g: g.kept * g.length**4],
+                misconceptions.UNSQUARED_LENGTH: [lambda g: np.sqrt(g.kept), lambda g: g.kept * g.length],
+                misconceptions.KEPT_FOR_LOST: lambda g: g.lost,
             },
         ),
         "lost_squared_length": Key(
             lambda g: g.lost,
             follow=_lost_from_kept,
             mistakes={
-                common.UNSQUARED_LENGTH: lambda g: np.sqrt(g.lost),
-                LENGTHS_SUBTRACTED: lambda g: (np.sqrt(g.whole) - np.sqrt(g.kept)) ** 2,
-                common.KEPT_FOR_LOST: lambda g: g.kept,
+                misconceptions.UNSQUARED_LENGTH: lambda g: np.sqrt(g.lost),
+                Misconception(
+                    "lengths-subtracted",
+                    "The length of a difference is taken for the difference of the lengths",
+                    "Draw the point, its projection and the origin. What kind of triangle is that?",
+                    "In a right triangle it is the squares of the sides that add.",
+                ): lambda g: (np.sqrt(g.whole) - np.sqrt(g.kept)) ** 2,
+                misconceptions.KEPT_FOR_LOST: lambda g: g.kept,
             },
         ),
         "error_is_trace_proof": Key(lambda g: _ERROR_IS_TRACE_PROOF),

@@ -1,7 +1,8 @@
 """The truth of each statement in `quiz_concepts`."""
 
 from pcagrade.authoring import Solution, Truths
-from pcagrade.exercises import common
+
+from . import misconceptions
 
 solution = Solution(
     {
@@ -22,9 +23,9 @@ solution = Solution(
                 "more-components": True,
             },
             mistakes={
-                "shift": common.NOT_CENTRED,
-                "labels": common.VARIANCE_IS_SIGNAL,
-                "held-out": common.LEAKAGE,
+                "shift": misconceptions.NOT_CENTRED,
+                "labels": misconceptions.VARIANCE_IS_SIGNAL,
+                "held-out": misconceptions.LEAKAGE,
             },
             why={
                 "rank": "Centred rows add up to zero, so $n$ of them span at most $n - 1$ dimensions.",

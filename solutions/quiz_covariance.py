@@ -3,15 +3,9 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
 
-VARIANCE_FOR_DEVIATION = Misconception(
-    "variance-for-deviation",
-    "A variance is given where a standard deviation is asked for",
-    "Compare the units of an eigenvalue with the units of a score.",
-    "An eigenvalue is a variance, in the square of the data's units.",
-)
+from . import misconceptions
 
 
 def _direction(given: Record) -> Array:
@@ -47,10 +41,10 @@ solution = Solution(
         "quiz_direction": Key(
             lambda g: _variance(g, g.S),
             mistakes={
-                common.NOT_UNIT: lambda g: _misscaled(g, 2),
-                common.UNSQUARED_LENGTH: lambda g: _misscaled(g, 1),
-                common.DEGREES_AND_RADIANS: _degrees_as_radians,
-                common.CROSS_TERMS: [
+                misconceptions.NOT_UNIT: lambda g: _misscaled(g, 2),
+                misconceptions.UNSQUARED_LENGTH: lambda g: _misscaled(g, 1),
+                misconceptions.DEGREES_AND_RADIANS: _degrees_as_radians,
+                misconceptions.CROSS_TERMS: [
                     lambda g: _variance(g, np.diag(g.S.diagonal())),
                     lambda g: _variance(g, np.triu(g.S)),
                 ],
@@ -59,11 +53,14 @@ solution = Solution(
         "quiz_extreme": Key(
             lambda g: _extreme(g, *g.eigenvalues),
             mistakes={
-                common.OTHER_EIGENVALUE: lambda g: _extreme(g, *g.eigenvalues[::-1]),
-                common.DIAGONAL_FOR_EIGENVALUES: lambda g: _extreme(g, *np.sort(g.S.diagonal())),
-                VARIANCE_FOR_DEVIATION: lambda g: (
-                    g.eigenvalues[1] if g.extreme_question == "deviation" else None
-                ),
+                misconceptions.OTHER_EIGENVALUE: lambda g: _extreme(g, *g.eigenvalues[::-1]),
+                misconceptions.DIAGONAL_FOR_EIGENVALUES: lambda g: _extreme(g, *np.sort(g.S.diagonal())),
+                Misconception(
+                    "variance-for-deviation",
+                    "A variance is given where a standard deviation is asked for",
+                    "Compare the units of an eigenvalue with the units of a score.",
+                    "An eigenvalue is a variance, in the square of the data's units.",
+                ): lambda g: g.eigenvalues[1] if g.extreme_question == "deviation" else None,
             },
         ),
     },

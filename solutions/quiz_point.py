@@ -3,8 +3,9 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Record, Solution
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
+
+from . import misconceptions
 
 
 def _answer(given: Record, origin: Array) -> float:
@@ -23,14 +24,14 @@ solution = Solution(
         "quiz_new_point": Key(
             lambda g: _answer(g, g.mean),
             mistakes={
-                common.NEW_NOT_CENTRED: lambda g: _answer(g, np.zeros(2)),
-                common.DIVIDES_BY_VARIANCE: lambda g: (
+                misconceptions.NEW_NOT_CENTRED: lambda g: _answer(g, np.zeros(2)),
+                misconceptions.DIVIDES_BY_VARIANCE: lambda g: (
                     g.score / g.eigenvalue if g.question == "whitened" else None
                 ),
-                common.MEAN_NOT_RESTORED: lambda g: (
+                misconceptions.MEAN_NOT_RESTORED: lambda g: (
                     g.score * g.component[0] if g.question == "rebuilt" else None
                 ),
-                common.KEPT_FOR_LOST: lambda g: abs(g.score) if g.question == "distance" else None,
+                misconceptions.KEPT_FOR_LOST: lambda g: abs(g.score) if g.question == "distance" else None,
             },
         )
     },

@@ -3,16 +3,10 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
-from pcagrade.maths.pca import descending
 
-OTHER_ERROR = Misconception(
-    "other-measure-of-error",
-    "The mean squared distance is given where another measure of error is asked for",
-    "That is a step on the way. Read again what is averaged, and whether it is squared.",
-    "Errors are quoted per row, per entry, summed or rooted; the dropped eigenvalues give the first.",
-)
+from . import misconceptions
+from .spectra import descending
 
 
 def _share(given: Record, spectrum: Array) -> float:
@@ -44,12 +38,12 @@ solution = Solution(
         "quiz_share": Key(
             lambda g: _share(g, g.spectrum),
             mistakes={
-                common.UNSORTED: _unsorted_share,
-                common.SQUARED_EIGENVALUES: lambda g: _share(g, g.spectrum**2),
-                common.KEPT_FOR_LOST: lambda g: (
+                misconceptions.UNSORTED: _unsorted_share,
+                misconceptions.SQUARED_EIGENVALUES: lambda g: _share(g, g.spectrum**2),
+                misconceptions.KEPT_FOR_LOST: lambda g: (
                     None if g.share_question == "remaining" else 1 - _share(g, g.spectrum)
                 ),
-                common.PARTIAL_TOTAL: lambda g: (
+                misconceptions.PARTIAL_TOTAL: lambda g: (
                     g.spectrum[g.m - 1] / g.spectrum.sum() if g.share_question == "remaining" else None
                 ),
             },
@@ -57,12 +51,18 @@ solution = Solution(
         "quiz_error": Key(
             lambda g: _error(g, g.spectrum[g.k :]),
             mistakes={
-                common.UNSORTED: _unsorted_error,
-                common.KEPT_FOR_LOST: lambda g: _error(g, g.spectrum[: g.k]),
-                common.MEAN_FOR_SUM: lambda g: (
+                misconceptions.UNSORTED: _unsorted_error,
+                misconceptions.KEPT_FOR_LOST: lambda g: _error(g, g.spectrum[: g.k]),
+                misconceptions.MEAN_FOR_SUM: lambda g: (
                     g.spectrum[g.k :].sum() if g.error_question == "summed" else None
                 ),
-                OTHER_ERROR: lambda g: None if g.error_question == "summed" else g.spectrum[g.k :].sum(),
+                Misconception(
+                    "other-measure-of-error",
+                    "The mean squared distance is given where another measure of error is asked for",
+                    "That is a step on the way. Read again what is averaged, and whether it is squared.",
+                    "Errors are quoted per row, per entry, summed or rooted; the dropped eigenvalues give "
+                    "the first.",
+                ): lambda g: None if g.error_question == "summed" else g.spectrum[g.k :].sum(),
             },
         ),
     },

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Record, Solution
-from pcagrade.exercises import common
+
+from . import misconceptions
 
 
 def _working(given: Record) -> Record:
@@ -27,10 +28,10 @@ solution = Solution(
         "quiz_conversion": Key(
             lambda g: _score(g, g.chosen) if g.question == "score" else _converted(g, g.count),
             mistakes={
-                common.OTHER_DIVISOR: lambda g: _converted(g, g.n - 1 + g.ddof),
-                common.NO_DIVISOR: lambda g: _converted(g, 1),
-                common.SIGMA_FOR_LAMBDA: lambda g: _converted(g, g.count, power=1),
-                common.U_FOR_SCORES: [
+                misconceptions.OTHER_DIVISOR: lambda g: _converted(g, g.n - 1 + g.ddof),
+                misconceptions.NO_DIVISOR: lambda g: _converted(g, 1),
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: _converted(g, g.count, power=1),
+                misconceptions.U_FOR_SCORES: [
                     lambda g: _score(g, 1),
                     lambda g: _score(g, g.chosen**2),
                     lambda g: _score(g, g.chosen**2 / g.count),

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
+
+from . import misconceptions
 
 TRACE_FOR_MAXIMUM = Misconception(
     "trace-for-maximum",
@@ -57,9 +58,9 @@ solution = Solution(
         "variance_along_direction": Key(
             lambda g: _quotient(g.S, g.v),
             mistakes={
-                common.NOT_UNIT: lambda g: g.v @ g.S @ g.v,
-                common.UNSQUARED_LENGTH: lambda g: g.v @ g.S @ g.v / np.linalg.norm(g.v),
-                common.CROSS_TERMS: [
+                misconceptions.NOT_UNIT: lambda g: g.v @ g.S @ g.v,
+                misconceptions.UNSQUARED_LENGTH: lambda g: g.v @ g.S @ g.v / np.linalg.norm(g.v),
+                misconceptions.CROSS_TERMS: [
                     lambda g: _quotient(np.diag(g.S.diagonal()), g.v),
                     lambda g: _quotient(np.triu(g.S), g.v),
                 ],
@@ -69,17 +70,17 @@ solution = Solution(
         "largest_projected_variance": Key(
             lambda g: g.spectrum[0],
             mistakes={
-                common.NOT_UNIT: lambda g: _unscaled_forms(g).max(),
-                common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
+                misconceptions.NOT_UNIT: lambda g: _unscaled_forms(g).max(),
+                misconceptions.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max(),
                 TRACE_FOR_MAXIMUM: lambda g: g.S.trace(),
-                common.OTHER_EIGENVALUE: lambda g: g.spectrum[1],
-                common.SMALLEST_FIRST: lambda g: g.spectrum[-1],
+                misconceptions.OTHER_EIGENVALUE: lambda g: g.spectrum[1],
+                misconceptions.SMALLEST_FIRST: lambda g: g.spectrum[-1],
             },
         ),
         "best_unit_direction": Key(
             lambda g: g.components[0],
             follow=_direction_from_variance,
-            mistakes={common.SMALLEST_FIRST: lambda g: g.components[-1]},
+            mistakes={misconceptions.SMALLEST_FIRST: lambda g: g.components[-1]},
         ),
         "rayleigh_claims": Truths(
             {
@@ -94,7 +95,7 @@ solution = Solution(
                 "round-cloud": True,
                 "choice-of-m": False,
             },
-            mistakes={"trace": TRACE_FOR_MAXIMUM, "maximisers": common.SIGN_MATTERS},
+            mistakes={"trace": TRACE_FOR_MAXIMUM, "maximisers": misconceptions.SIGN_MATTERS},
             why={
                 "upper-bound": r"The maximum is $\lambda_1$, reached at its eigenvector.",
                 "lower-bound": r"The minimum is $\lambda_3$, reached at its eigenvector.",

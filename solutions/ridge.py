@@ -3,27 +3,15 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths import pca
 from pcagrade.maths.arrays import Array
+
+from . import misconceptions, reference
 
 PENALTY_ON_COVARIANCE = Misconception(
     "penalty-against-variance",
     "The penalty is weighed against a variance instead of a sum of squares",
     "The loss adds over the rows and does not average. To which matrix is α added?",
     "With a summed loss the factor is σ²/(σ² + α); with a mean loss it is λ/(λ + α).",
-)
-PER_FEATURE_SHRINKAGE = Misconception(
-    "shrinks-features",
-    "Ridge is taken to shrink feature by feature",
-    "The entries of w belong to the features. Along which directions does the question compare the two fits?",
-    "Ridge is diagonal in the basis of the components; a single feature's coefficient can even grow.",
-)
-UNIFORM_SHRINKAGE = Misconception(
-    "uniform-shrinkage",
-    "Ridge is taken to shrink every direction alike",
-    "The same α is added to every eigenvalue. Does it change them all by the same percentage?",
-    "Plot σ²/(σ² + α) against the component's number.",
 )
 
 
@@ -32,7 +20,7 @@ def _factors(squares: Array, alpha: float) -> Array:
 
 
 def _findings(given: Record) -> Record:
-    fitted = pca.fit(given.X)
+    fitted = reference.fit(given.X)
     squares = len(given.X) * fitted.variances
     factors = _factors(squares, given.alpha)
     coefficients = given.y @ fitted.scores(given.X) / squares
@@ -68,11 +56,20 @@ solution = Solution(
             lambda g: g.factors,
             mistakes={
                 PENALTY_ON_COVARIANCE: lambda g: _factors(g.variances, g.alpha),
-                PER_FEATURE_SHRINKAGE: lambda g: g.by_feature,
-                common.SIGMA_FOR_LAMBDA: lambda g: _factors(np.sqrt(g.squares), g.alpha),
-                common.SMALLEST_FIRST: lambda g: g.factors[::-1],
-                common.KEPT_FOR_LOST: lambda g: 1 - g.factors,
-                common.NOT_CENTRED: lambda g: _factors(np.linalg.svd(g.X, compute_uv=False) ** 2, g.alpha),
+                Misconception(
+                    "shrinks-features",
+                    "Ridge is taken to shrink feature by feature",
+                    "The entries of w belong to the features. Along which directions does the question "
+                    "compare the two fits?",
+                    "Ridge is diagonal in the basis of the components; a single feature's coefficient can "
+                    "even grow.",
+                ): lambda g: g.by_feature,
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: _factors(np.sqrt(g.squares), g.alpha),
+                misconceptions.SMALLEST_FIRST: lambda g: g.factors[::-1],
+                misconceptions.KEPT_FOR_LOST: lambda g: 1 - g.factors,
+                misconceptions.NOT_CENTRED: lambda g: _factors(
+                    np.linalg.svd(g.X, compute_uv=False) ** 2, g.alpha
+                ),
             },
         ),
         "ridge_effective_dimension": Key(
@@ -85,7 +82,7 @@ solution = Solution(
             follow=_penalty_from_factors,
             mistakes={
                 PENALTY_ON_COVARIANCE: lambda g: g.variances[g.component - 1],
-                common.SIGMA_FOR_LAMBDA: lambda g: np.sqrt(g.squares[g.component - 1]),
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: np.sqrt(g.squares[g.component - 1]),
             },
         ),
         "ridge_claims": Truths(
@@ -101,7 +98,16 @@ solution = Solution(
                 "weak-signal": True,
                 "units": False,
             },
-            mistakes={"uniform": UNIFORM_SHRINKAGE, "units": common.UNITS_IGNORED},
+            mistakes={
+                "uniform": Misconception(
+                    "uniform-shrinkage",
+                    "Ridge is taken to shrink every direction alike",
+                    "The same α is added to every eigenvalue. Does it change them all by the same "
+                    "percentage?",
+                    "Plot σ²/(σ² + α) against the component's number.",
+                ),
+                "units": misconceptions.UNITS_IGNORED,
+            },
             why={
                 "own-half": "That needs $\\sigma_j^2 > \\alpha$.",
                 "eigenvectors": "Adding $\\alpha I$ only lifts each eigenvalue by $\\alpha$.",

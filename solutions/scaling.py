@@ -3,17 +3,10 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution, Truths
-from pcagrade.exercises import common
 from pcagrade.exercises.scaling import MILLIMETRES_PER_METRE
-from pcagrade.maths import pca
 from pcagrade.maths.arrays import Array
 
-LINEAR_VARIANCE = Misconception(
-    "variance-scales-linearly",
-    "Variance is taken to grow in proportion to the scale",
-    "If a length is in metres, what is the unit of its variance?",
-    "Var(cx) = c² Var(x).",
-)
+from . import misconceptions, reference
 
 
 def _findings(given: Record) -> Record:
@@ -21,9 +14,9 @@ def _findings(given: Record) -> Record:
     metres[:, given.column] /= MILLIMETRES_PER_METRE
     return Record(
         metres=metres,
-        as_recorded=pca.fit(given.X).variances,
-        in_metres=pca.fit(metres).variances,
-        standardised=pca.fit(metres / metres.std(axis=0)).variances,
+        as_recorded=reference.fit(given.X).variances,
+        in_metres=reference.fit(metres).variances,
+        standardised=reference.fit(metres / metres.std(axis=0)).variances,
     )
 
 
@@ -36,7 +29,7 @@ def _uncentred(X: Array) -> Array:
 
 
 def _over_variances(X: Array) -> Array:
-    return pca.fit(X / X.var(axis=0)).variances
+    return reference.fit(X / X.var(axis=0)).variances
 
 
 solution = Solution(
@@ -44,28 +37,28 @@ solution = Solution(
         "mixed_units_leftover": Key(
             lambda g: 1 - _share(g.as_recorded),
             mistakes={
-                common.KEPT_FOR_LOST: lambda g: _share(g.as_recorded),
-                common.SIGMA_FOR_LAMBDA: lambda g: 1 - _share(np.sqrt(g.as_recorded)),
-                common.STANDARDISED: lambda g: 1 - _share(g.standardised),
+                misconceptions.KEPT_FOR_LOST: lambda g: _share(g.as_recorded),
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: 1 - _share(np.sqrt(g.as_recorded)),
+                misconceptions.STANDARDISED: lambda g: 1 - _share(g.standardised),
             },
         ),
         "share_in_metres": Key(
             lambda g: _share(g.in_metres),
             mistakes={
-                common.UNITS_IGNORED: lambda g: _share(g.as_recorded),
-                common.NOT_CENTRED: lambda g: _share(_uncentred(g.metres)),
-                common.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.in_metres)),
-                common.STANDARDISED: lambda g: _share(g.standardised),
+                misconceptions.UNITS_IGNORED: lambda g: _share(g.as_recorded),
+                misconceptions.NOT_CENTRED: lambda g: _share(_uncentred(g.metres)),
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.in_metres)),
+                misconceptions.STANDARDISED: lambda g: _share(g.standardised),
             },
         ),
         "share_when_standardised": Key(
             lambda g: _share(g.standardised),
             mistakes={
-                common.UNITS_IGNORED: lambda g: _share(g.as_recorded),
-                common.NOT_CENTRED: lambda g: _share(_uncentred(g.X / g.X.std(axis=0))),
-                common.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.standardised)),
-                common.DIVIDES_BY_VARIANCE: lambda g: _share(_over_variances(g.X)),
-                common.PER_FEATURE: lambda g: 1 / g.X.shape[1],
+                misconceptions.UNITS_IGNORED: lambda g: _share(g.as_recorded),
+                misconceptions.NOT_CENTRED: lambda g: _share(_uncentred(g.X / g.X.std(axis=0))),
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: _share(np.sqrt(g.standardised)),
+                misconceptions.DIVIDES_BY_VARIANCE: lambda g: _share(_over_variances(g.X)),
+                misconceptions.PER_FEATURE: lambda g: 1 / g.X.shape[1],
             },
         ),
         "scaling_claims": Truths(
@@ -82,9 +75,14 @@ solution = Solution(
                 "equal-shares": False,
             },
             mistakes={
-                "factor": LINEAR_VARIANCE,
-                "unit-vectors": common.UNITS_IGNORED,
-                "equal-shares": common.PER_FEATURE,
+                "factor": Misconception(
+                    "variance-scales-linearly",
+                    "Variance is taken to grow in proportion to the scale",
+                    "If a length is in metres, what is the unit of its variance?",
+                    "Var(cx) = c² Var(x).",
+                ),
+                "unit-vectors": misconceptions.UNITS_IGNORED,
+                "equal-shares": misconceptions.PER_FEATURE,
             },
             why={
                 "factor": "A variance grows with the square of the factor.",

@@ -3,20 +3,16 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
-from pcagrade.maths.pca import choose_k, cumulative_shares, threshold_margin
+
+from . import misconceptions
+from .reference import choose_k
+from .spectra import cumulative_shares, threshold_margin
 
 OTHER_SPECTRUM = Misconception(
     "other-spectrum",
     "The other recording's spectrum is used",
     "Check which of the two recordings the question is about.",
     "Noise adds to the total variance, so the same signal holds a smaller share of it.",
-)
-THRESHOLD_IS_RANK = Misconception(
-    "threshold-is-rank",
-    "A variance threshold is taken to count the factors",
-    "Noise has variance too. What does it do to the total that a threshold is measured against?",
-    "Raise the noise on fixed factors and watch the 90% rule keep more and more components.",
 )
 
 
@@ -56,21 +52,22 @@ def _plot(given: Record) -> Plot:
 solution = Solution(
     {
         "factors_at_elbow": Key(
-            lambda g: g.rank, mistakes={common.CUT_OFF_BY_ONE: [lambda g: g.rank + 1, lambda g: g.rank - 1]}
+            lambda g: g.rank,
+            mistakes={misconceptions.CUT_OFF_BY_ONE: [lambda g: g.rank + 1, lambda g: g.rank - 1]},
         ),
         "noisy_share_at_elbow": Key(
             lambda g: g.noisy_shares[g.rank - 1],
             follow=_share_from_elbow,
             mistakes={
                 OTHER_SPECTRUM: lambda g: g.quiet_shares[g.rank - 1],
-                common.CUT_OFF_BY_ONE: lambda g: g.noisy_shares[g.rank],
-                common.ONE_COMPONENT_ONLY: lambda g: g.noisy[g.rank - 1] / g.noisy.sum(),
+                misconceptions.CUT_OFF_BY_ONE: lambda g: g.noisy_shares[g.rank],
+                misconceptions.ONE_COMPONENT_ONLY: lambda g: g.noisy[g.rank - 1] / g.noisy.sum(),
             },
         ),
         "noisy_k_by_threshold": Key(
             lambda g: g.by_threshold,
             mistakes={
-                common.COUNTS_FROM_ZERO: lambda g: g.by_threshold - 1,
+                misconceptions.COUNTS_FROM_ZERO: lambda g: g.by_threshold - 1,
                 OTHER_SPECTRUM: lambda g: choose_k(g.quiet, g.percent / 100),
             },
         ),
@@ -87,7 +84,16 @@ solution = Solution(
                 "own-quiet": lambda g: g.quiet_shares[g.named_count - 1] >= g.percent / 100,
                 "own-error": lambda g: g.noisy[g.named_count :].sum() < g.quiet[g.named_count :].sum(),
             },
-            mistakes={"more-factors": THRESHOLD_IS_RANK, "signal": common.VARIANCE_IS_SIGNAL},
+            mistakes={
+                "more-factors": Misconception(
+                    "threshold-is-rank",
+                    "A variance threshold is taken to count the factors",
+                    "Noise has variance too. What does it do to the total that a threshold is measured "
+                    "against?",
+                    "Raise the noise on fixed factors and watch the 90% rule keep more and more components.",
+                ),
+                "signal": misconceptions.VARIANCE_IS_SIGNAL,
+            },
             why={
                 "every-plot": "An elbow needs a gap between signal and noise, and enough noise closes it.",
                 "lift": "The covariance gains $s^2 I$, which moves each eigenvalue and no eigenvector.",

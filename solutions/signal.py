@@ -1,55 +1,53 @@
 """The private half of `signal`, with the keys to its values."""
 
+from functools import partial
+
 import numpy as np
 
 from pcagrade.authoring import Key, Model, Plot, Record, Solution, Truths, series
-from pcagrade.exercises import common
 from pcagrade.exercises.signal import ACCURACY_TOLERANCE, KEPT_VARIANCE
-from pcagrade.maths import classify, pca
 
-from .signal_cases import (
+from . import classifiers, misconceptions, reference, spectra
+from .signal_accuracy_curve import (
     ACCURACY_CURVE_CASES,
-    LDA_DIRECTION_CASES,
-    MAKE_DATASET_CASES,
-)
-from .signal_mistakes import (
     ACCURACY_CURVE_MISTAKES,
     ERROR_RATE,
-    LDA_DIRECTION_MISTAKES,
-    MAKE_DATASET_MISTAKES,
-    TRAINING_ACCURACY,
-)
-from .signal_models import (
     PLOT,
+    TRAINING_ACCURACY,
     accuracy_curve,
-    lda_direction,
-    make_dataset,
 )
+from .signal_lda_direction import (
+    LDA_DIRECTION_CASES,
+    LDA_DIRECTION_MISTAKES,
+    lda_by_covariances,
+    lda_direction,
+)
+from .signal_make_dataset import MAKE_DATASET_CASES, MAKE_DATASET_MISTAKES, make_dataset
 
 
 def _findings(given: Record) -> Record:
     """What a student should find out about the dataset whose classes lie closer together."""
     name = min(
-        "AB", key=lambda name: np.abs(classify.class_gap(given[name].X_train, given[name].y_train)).sum()
+        "AB", key=lambda name: np.abs(classifiers.class_gap(given[name].X_train, given[name].y_train)).sum()
     )
     X, y, X_test, y_test = (given[name][split] for split in ("X_train", "y_train", "X_test", "y_test"))
-    fitted = pca.fit(X)
+    fitted = reference.fit(X)
     train, test = fitted.scores(X), fitted.scores(X_test)
-    correlations = np.abs(classify.class_gap(train, y)) / (2 * np.sqrt(fitted.variances))
-    k = pca.choose_k(fitted.variances, KEPT_VARIANCE)
-    weights = classify.fit_logistic(train[:, :k], y)
-    direction = classify.fisher_direction(X, y)
+    correlations = np.abs(classifiers.class_gap(train, y)) / (2 * np.sqrt(fitted.variances))
+    k = reference.choose_k(fitted.variances, KEPT_VARIANCE)
+    weights = classifiers.fit_logistic(train[:, :k], y)
+    direction = classifiers.fisher_direction(X, y)
     return Record(
         low=name,
         component=int(correlations.argmax()) + 1,
         stands_out=bool(
-            np.sort(correlations)[-2] < 0.15 and pca.threshold_margin(fitted.variances, 0.95) > 1e-5
+            np.sort(correlations)[-2] < 0.15 and spectra.threshold_margin(fitted.variances, 0.95) > 1e-5
         ),
         k_at_95=k,
-        accuracy_at_95=classify.accuracy(classify.predict(weights, test[:, :k]), y_test),
-        training_accuracy_at_95=classify.accuracy(classify.predict(weights, train[:, :k]), y),
-        lda_accuracy=classify.accuracy(
-            classify.predict_nearest_mean(X @ direction, y, X_test @ direction), y_test
+        accuracy_at_95=classifiers.accuracy(classifiers.predict(weights, test[:, :k]), y_test),
+        training_accuracy_at_95=classifiers.accuracy(classifiers.predict(weights, train[:, :k]), y),
+        lda_accuracy=classifiers.accuracy(
+            classifiers.predict_nearest_mean(X @ direction, y, X_test @ direction), y_test
         ),
     )
 
@@ -61,7 +59,9 @@ def _training_accuracy(given: Record) -> float | None:
 
 
 def _plot(given: Record) -> Plot:
-    lines = tuple(series(f"dataset {name}", "line", classify.accuracy_curve(**given[name])) for name in "AB")
+    lines = tuple(
+        series(f"dataset {name}", "line", classifiers.accuracy_curve(**given[name])) for name in "AB"
+    )
     return Plot("Your two datasets", "components kept", "test accuracy", lines)
 
 
@@ -83,18 +83,19 @@ solution = Solution(
         "lda_direction": Model(
             lda_direction,
             LDA_DIRECTION_CASES,
+            also=(lda_by_covariances, partial(lda_by_covariances, ddof=0)),
             mistakes=LDA_DIRECTION_MISTAKES,
         ),
         "low_variance_dataset": Key(lambda g: g.low),
         "signal_component": Key(
             lambda g: g.component,
-            mistakes={common.COUNTS_FROM_ZERO: lambda g: g.component - 1},
+            mistakes={misconceptions.COUNTS_FROM_ZERO: lambda g: g.component - 1},
         ),
         "accuracy_at_95": Key(
             lambda g: g.accuracy_at_95,
             mistakes={
                 TRAINING_ACCURACY: _training_accuracy,
-                common.VARIANCE_IS_SIGNAL: lambda g: KEPT_VARIANCE,
+                misconceptions.VARIANCE_IS_SIGNAL: lambda g: KEPT_VARIANCE,
             },
         ),
         "lda_accuracy": Key(lambda g: g.lda_accuracy, mistakes={ERROR_RATE: lambda g: 1 - g.lda_accuracy}),
@@ -112,9 +113,9 @@ solution = Solution(
                 "all-kept": True,
             },
             mistakes={
-                "threshold": common.VARIANCE_IS_SIGNAL,
-                "small-share": common.VARIANCE_IS_SIGNAL,
-                "both-splits": common.LEAKAGE,
+                "threshold": misconceptions.VARIANCE_IS_SIGNAL,
+                "small-share": misconceptions.VARIANCE_IS_SIGNAL,
+                "both-splits": misconceptions.LEAKAGE,
             },
             why={
                 "threshold": "One of your own datasets falls to chance at 95%.",

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Record, Solution
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
+
+from . import misconceptions
 
 _PROOF = """S
 = X.T @ X / n
@@ -27,25 +28,25 @@ solution = Solution(
         "eigenvalues_from_svd": Key(
             _eigenvalues,
             mistakes={
-                common.SIGMA_FOR_LAMBDA: [lambda g: g.sigma, lambda g: g.sigma / g.n],
-                common.NO_DIVISOR: lambda g: g.sigma**2,
-                common.SMALLEST_FIRST: lambda g: _eigenvalues(g)[::-1],
-                common.OTHER_DIVISOR: lambda g: g.sigma**2 / (g.n - 1),
-                common.DIVISOR_SQUARED: lambda g: (g.sigma / g.n) ** 2,
+                misconceptions.SIGMA_FOR_LAMBDA: [lambda g: g.sigma, lambda g: g.sigma / g.n],
+                misconceptions.NO_DIVISOR: lambda g: g.sigma**2,
+                misconceptions.SMALLEST_FIRST: lambda g: _eigenvalues(g)[::-1],
+                misconceptions.OTHER_DIVISOR: lambda g: g.sigma**2 / (g.n - 1),
+                misconceptions.DIVISOR_SQUARED: lambda g: (g.sigma / g.n) ** 2,
             },
         ),
         "first_share_from_svd": Key(
             lambda g: _top_share(_eigenvalues(g)),
             follow=lambda g, eigenvalues_from_svd: _top_share(eigenvalues_from_svd),
             mistakes={
-                common.SIGMA_FOR_LAMBDA: lambda g: _top_share(g.sigma),
-                common.SQUARED_EIGENVALUES: lambda g: _top_share(_eigenvalues(g) ** 2),
+                misconceptions.SIGMA_FOR_LAMBDA: lambda g: _top_share(g.sigma),
+                misconceptions.SQUARED_EIGENVALUES: lambda g: _top_share(_eigenvalues(g) ** 2),
             },
         ),
         "scores_from_svd": Key(
             lambda g: g.row_of_u * g.sigma,
             mistakes={
-                common.U_FOR_SCORES: [
+                misconceptions.U_FOR_SCORES: [
                     lambda g: g.row_of_u,
                     lambda g: g.row_of_u * g.sigma**2,
                     lambda g: g.row_of_u * _eigenvalues(g),

@@ -3,9 +3,10 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, series
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import Array
-from pcagrade.maths.pca import choose_k, cumulative_shares, descending, reconstruction_error, threshold_margin
+
+from . import misconceptions
+from .spectra import cumulative_shares, descending, reconstruction_error, threshold_margin
 
 MEAN_FOR_TOTAL = Misconception(
     "mean-for-total",
@@ -28,6 +29,10 @@ def _k_in_order(values: Array, target: float) -> int | None:
     return int(reached.argmax()) + 1 if reached.any() else None
 
 
+def _k_needed(given: Record) -> int:
+    return int((cumulative_shares(given.eigenvalues) < given.threshold).sum()) + 1
+
+
 def _third_share(given: Record) -> float:
     return _share(descending(given.eigenvalues), len(given.eigenvalues) // 3)
 
@@ -37,7 +42,7 @@ def _fair(given: Record) -> bool:
         len(set(given.eigenvalues)) == len(given.eigenvalues)
         # Wide enough that a total rounded to three figures still gives the same k.
         and threshold_margin(given.eigenvalues, given.threshold) > 0.006
-        and choose_k(given.eigenvalues, given.threshold) > 1
+        and _k_needed(given) > 1
         and not 0.78 < _third_share(given) < 0.94
     )
 
@@ -71,43 +76,47 @@ solution = Solution(
             lambda g: g.eigenvalues.sum(),
             mistakes={
                 MEAN_FOR_TOTAL: lambda g: g.eigenvalues.mean(),
-                common.SQUARED_EIGENVALUES: lambda g: (g.eigenvalues**2).sum(),
-                common.ROOTED_EIGENVALUES: lambda g: np.sqrt(g.eigenvalues).sum(),
+                misconceptions.SQUARED_EIGENVALUES: lambda g: (g.eigenvalues**2).sum(),
+                misconceptions.ROOTED_EIGENVALUES: lambda g: np.sqrt(g.eigenvalues).sum(),
             },
         ),
         "explained_fraction": Key(
             lambda g: _share(descending(g.eigenvalues), g.m),
             follow=_share_from_total,
             mistakes={
-                common.UNSORTED: lambda g: _share(g.eigenvalues, g.m),
-                common.SMALLEST_FIRST: lambda g: _share(np.sort(g.eigenvalues), g.m),
-                common.ONE_COMPONENT_ONLY: lambda g: descending(g.eigenvalues)[g.m - 1] / g.eigenvalues.sum(),
-                common.SQUARED_EIGENVALUES: lambda g: _share(descending(g.eigenvalues) ** 2, g.m),
-                common.ROOTED_EIGENVALUES: lambda g: _share(np.sqrt(descending(g.eigenvalues)), g.m),
+                misconceptions.UNSORTED: lambda g: _share(g.eigenvalues, g.m),
+                misconceptions.SMALLEST_FIRST: lambda g: _share(np.sort(g.eigenvalues), g.m),
+                misconceptions.ONE_COMPONENT_ONLY: lambda g: (
+                    descending(g.eigenvalues)[g.m - 1] / g.eigenvalues.sum()
+                ),
+                misconceptions.SQUARED_EIGENVALUES: lambda g: _share(descending(g.eigenvalues) ** 2, g.m),
+                misconceptions.ROOTED_EIGENVALUES: lambda g: _share(np.sqrt(descending(g.eigenvalues)), g.m),
                 # At a total near 100, this is the right percentage, and `fair_variant` draws again.
-                common.NOT_DIVIDED: lambda g: _top(g, g.m),
+                misconceptions.NOT_DIVIDED: lambda g: _top(g, g.m),
             },
         ),
         "k_needed": Key(
-            lambda g: choose_k(g.eigenvalues, g.threshold),
+            lambda g: _k_needed(g),
             follow=_k_from_total,
             mistakes={
-                common.COUNTS_FROM_ZERO: lambda g: choose_k(g.eigenvalues, g.threshold) - 1,
-                common.ONE_TOO_MANY: lambda g: choose_k(g.eigenvalues, g.threshold) + 1,
-                common.UNSORTED: lambda g: _k_in_order(g.eigenvalues, g.threshold * g.eigenvalues.sum()),
+                misconceptions.COUNTS_FROM_ZERO: lambda g: _k_needed(g) - 1,
+                misconceptions.ONE_TOO_MANY: lambda g: _k_needed(g) + 1,
+                misconceptions.UNSORTED: lambda g: _k_in_order(
+                    g.eigenvalues, g.threshold * g.eigenvalues.sum()
+                ),
             },
         ),
         "reconstruction_error": Key(
             lambda g: reconstruction_error(g.eigenvalues, g.k),
             follow=_error_from_total,
             mistakes={
-                common.KEPT_FOR_LOST: lambda g: _top(g, g.k),
-                common.UNSORTED: lambda g: g.eigenvalues[g.k :].sum(),
-                common.SQUARED_EIGENVALUES: lambda g: reconstruction_error(g.eigenvalues**2, g.k),
-                common.SHARE_FOR_ERROR: lambda g: 1 - _share(descending(g.eigenvalues), g.k),
-                common.ROOT_ERROR: lambda g: np.sqrt(reconstruction_error(g.eigenvalues, g.k)),
+                misconceptions.KEPT_FOR_LOST: lambda g: _top(g, g.k),
+                misconceptions.UNSORTED: lambda g: g.eigenvalues[g.k :].sum(),
+                misconceptions.SQUARED_EIGENVALUES: lambda g: reconstruction_error(g.eigenvalues**2, g.k),
+                misconceptions.SHARE_FOR_ERROR: lambda g: 1 - _share(descending(g.eigenvalues), g.k),
+                misconceptions.ROOT_ERROR: lambda g: np.sqrt(reconstruction_error(g.eigenvalues, g.k)),
                 MEAN_FOR_TOTAL: lambda g: descending(g.eigenvalues)[g.k :].mean(),
-                common.CUT_OFF_BY_ONE: [
+                misconceptions.CUT_OFF_BY_ONE: [
                     lambda g: reconstruction_error(g.eigenvalues, g.k - 1),
                     lambda g: reconstruction_error(g.eigenvalues, g.k + 1),
                 ],

@@ -1,26 +1,18 @@
 """The private half of `svd`."""
 
 from pcagrade.authoring import Model, Solution
-from pcagrade.exercises import shapes
 
-from .svd_cases import (
-    CHOOSE_K_CASES,
-    FIT_PCA_STABILITY_CASES,
-    RECONSTRUCT_CASES,
-)
-from .svd_mistakes import (
-    CHOOSE_K_MISTAKES,
-    FIT_PCA_MISTAKES,
-    FIT_PCA_STABILITY_MISTAKES,
-    RECONSTRUCT_MISTAKES,
-)
-from .svd_models import choose_k, fit_pca, reconstruct
+from . import pca_cases
+from .svd_choose_k import CHOOSE_K_CASES, CHOOSE_K_MISTAKES, choose_k
+from .svd_fit_pca import FIT_PCA_MISTAKES, fit_pca
+from .svd_reconstruct import RECONSTRUCT_CASES, RECONSTRUCT_MISTAKES, reconstruct
+from .svd_stability import FIT_PCA_STABILITY_CASES, FIT_PCA_STABILITY_MISTAKES
 
 solution = Solution(
     {
         "fit_pca": Model(
             fit_pca,
-            shapes.KINDS,
+            pca_cases.KINDS,
             mistakes=FIT_PCA_MISTAKES,
         ),
         "fit_pca-stability": Model(

@@ -3,15 +3,9 @@
 import numpy as np
 
 from pcagrade.authoring import Key, Misconception, Record, Solution
-from pcagrade.exercises import common
 from pcagrade.maths.arrays import to_figures
 
-ALL_ENTRIES = Misconception(
-    "covariances-in-total",
-    "Covariances are counted in the total variance",
-    "Write a row's squared distance from the mean as a sum. Do products of different features appear?",
-    "The sum of all entries is the variance of the features' sum; the total variance is the trace.",
-)
+from . import misconceptions
 
 _PROOF = """norm(X)**2 / n
 = tr(X.T @ X / n)
@@ -49,21 +43,28 @@ solution = Solution(
         "total_from_covariance": Key(
             lambda g: g.S.trace(),
             mistakes={
-                ALL_ENTRIES: lambda g: g.S.sum(),
-                common.ROOTED_EIGENVALUES: lambda g: np.sqrt(g.S.diagonal()).sum(),
+                Misconception(
+                    "covariances-in-total",
+                    "Covariances are counted in the total variance",
+                    "Write a row's squared distance from the mean as a sum. Do products of different "
+                    "features appear?",
+                    "The sum of all entries is the variance of the features' sum; the total variance is "
+                    "the trace.",
+                ): lambda g: g.S.sum(),
+                misconceptions.ROOTED_EIGENVALUES: lambda g: np.sqrt(g.S.diagonal()).sum(),
             },
         ),
         "missing_eigenvalue": Key(
             _largest,
             follow=_largest_from_total,
-            mistakes={common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max()},
+            mistakes={misconceptions.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max()},
         ),
         "missing_eigenvalue_share": Key(
             lambda g: _largest(g) / g.S.trace(),
             follow=_share_from_earlier,
             mistakes={
-                common.PARTIAL_TOTAL: lambda g: _largest(g) / g.smaller_eigenvalues.sum(),
-                common.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max() / g.S.trace(),
+                misconceptions.PARTIAL_TOTAL: lambda g: _largest(g) / g.smaller_eigenvalues.sum(),
+                misconceptions.DIAGONAL_FOR_EIGENVALUES: lambda g: g.S.diagonal().max() / g.S.trace(),
             },
         ),
     },

@@ -2,23 +2,11 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths
-from pcagrade.exercises import common, shapes
-from pcagrade.maths import pca, sampling
+from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths, mistakes_in
+from pcagrade.maths import sampling
 from pcagrade.proofs.theorems import own_whitening
 
-ONE_SCALE = Misconception(
-    "one-scale-for-all",
-    "One factor rescales every column",
-    "The components have different variances, so each needs a factor of its own. Check your `axis`.",
-    "`std()` with no axis pools every entry.",
-)
-MAP_FOR_SCORES = Misconception(
-    "map-for-scores",
-    "The whitening matrix is returned instead of the whitened data",
-    "The result should have a row for each sample.",
-    "Tell a linear map from its output.",
-)
+from . import misconceptions, pca_cases, spectra
 
 
 def whiten(X: np.ndarray, k: int) -> np.ndarray:
@@ -28,111 +16,146 @@ def whiten(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(centred @ Vt[:k].T / np.sqrt(variances))
 
 
+@misconceptions.NOT_RESCALED
 def _scores(X: np.ndarray, k: int) -> np.ndarray:
     U, sigma, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     return np.asarray(U[:, :k] * sigma[:k])
 
 
+@misconceptions.DIVIDES_BY_VARIANCE
 def _over_variance(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) / _scores(X, k).var(axis=0))
 
 
+@misconceptions.DIVIDES_BY_VARIANCE
 def _over_unbiased_variance(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) / _scores(X, k).var(axis=0, ddof=1))
 
 
+@misconceptions.INVERTED
 def _times_deviation(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) * _scores(X, k).std(axis=0))
 
 
+@misconceptions.INVERTED
 def _times_unbiased_deviation(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) * _scores(X, k).std(axis=0, ddof=1))
 
 
+@misconceptions.NO_DIVISOR
 def _over_sigma(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(whiten(X, k) / np.sqrt(len(X)))
 
 
+@misconceptions.SIGMA_FOR_LAMBDA
 def _over_root_sigma(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) / np.sqrt(np.linalg.norm(_scores(X, k), axis=0)))
 
 
+@misconceptions.NOT_CENTRED
 def _uncentred_fit(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(np.linalg.svd(X, full_matrices=False)[0][:, :k] * np.sqrt(len(X)))
 
 
+@misconceptions.NOT_CENTRED
 def _uncentred_rows(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
     return np.asarray(X @ vectors[:, -k:] / np.sqrt(values[-k:]))
 
 
+@misconceptions.SMALLEST_FIRST
 def _weakest(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
     return np.asarray((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[:k]))
 
 
+@misconceptions.UNSORTED
 def _unsorted(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eig(np.cov(X.T, ddof=0))
     return np.asarray(((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[:k])).real)
 
 
+@misconceptions.K_IGNORED
 def _every_column(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(whiten(X, k) @ np.linalg.svd(X - X.mean(axis=0))[2][:k])
 
 
+@misconceptions.K_IGNORED
 def _untruncated(X: np.ndarray, k: int) -> np.ndarray:
     return whiten(X, X.shape[1])
 
 
+@misconceptions.VECTORS_BY_ROW
 def _by_columns_of_vt(X: np.ndarray, k: int) -> np.ndarray:
     _, sigma, Vt = np.linalg.svd(X - X.mean(axis=0))
     return np.asarray((X - X.mean(axis=0)) @ Vt[:, :k] / sigma[:k] * np.sqrt(len(X)))
 
 
+@misconceptions.VECTORS_BY_ROW
 def _by_rows_of_eigh(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
     return np.asarray((X - X.mean(axis=0)) @ vectors[-k:].T / np.sqrt(values[-k:]))
 
 
+@misconceptions.MISMATCHED_ORDER
 def _values_not_reversed(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
     return np.asarray((X - X.mean(axis=0)) @ vectors[:, ::-1][:, :k] / np.sqrt(values[:k]))
 
 
+@misconceptions.MISMATCHED_ORDER
 def _vectors_not_reversed(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
     return np.asarray((X - X.mean(axis=0)) @ vectors[:, :k] / np.sqrt(values[::-1][:k]))
 
 
+@misconceptions.MISMATCHED_ORDER
 def _top_values_ascending(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) / _scores(X, k).std(axis=0)[::-1])
 
 
+@misconceptions.SIGMA_FOR_LAMBDA
 def _over_root_sigma_by_n(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_over_root_sigma(X, k) * np.sqrt(len(X)))
 
 
+@misconceptions.SIGMA_FOR_LAMBDA
 def _over_root_deviation(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) / np.sqrt(_scores(X, k).std(axis=0)))
 
 
+@misconceptions.DIVIDES_BY_VARIANCE
 def _over_squared_sigma(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_over_variance(X, k) / len(X))
 
 
+@Misconception(
+    "one-scale-for-all",
+    "One factor rescales every column",
+    "The components have different variances, so each needs a factor of its own. Check your `axis`.",
+    "`std()` with no axis pools every entry.",
+)
 def _over_pooled_deviation(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(_scores(X, k) / _scores(X, k).std())
 
 
+@Misconception(
+    "map-for-scores",
+    "The whitening matrix is returned instead of the whitened data",
+    "The result should have a row for each sample.",
+    "Tell a linear map from its output.",
+)
 def _whitening_matrix(X: np.ndarray, k: int) -> np.ndarray:
     values, vectors = np.linalg.eigh(np.cov(X.T, ddof=0))
     return np.asarray(vectors[:, -k:] / np.sqrt(values[-k:]))
 
 
+@misconceptions.PER_FEATURE
 def _per_feature(X: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(((X - X.mean(axis=0)) / X.std(axis=0))[:, :k])
 
 
+@misconceptions.STANDARDISED
 def _standardised_first(X: np.ndarray, k: int) -> np.ndarray:
     return whiten(X / X.std(axis=0), k)
 
@@ -164,7 +187,7 @@ def _own_proof(given: Record) -> str:
 
 
 def _ratio(given: Record, kept: int | None = None) -> float:
-    variances = pca.descending(given.eigenvalues)[:kept]
+    variances = spectra.descending(given.eigenvalues)[:kept]
     return float(variances[0] / variances[-1])
 
 
@@ -172,34 +195,18 @@ solution = Solution(
     {
         "whiten": Model(
             whiten,
-            shapes.KINDS | {"ordinary data": _cloud},
-            mistakes={
-                common.DIVIDES_BY_VARIANCE: [_over_variance, _over_unbiased_variance, _over_squared_sigma],
-                common.MISMATCHED_ORDER: [_values_not_reversed, _vectors_not_reversed, _top_values_ascending],
-                ONE_SCALE: _over_pooled_deviation,
-                MAP_FOR_SCORES: _whitening_matrix,
-                common.NOT_RESCALED: _scores,
-                common.INVERTED: [_times_deviation, _times_unbiased_deviation],
-                common.NO_DIVISOR: _over_sigma,
-                common.SIGMA_FOR_LAMBDA: [_over_root_sigma, _over_root_sigma_by_n, _over_root_deviation],
-                common.NOT_CENTRED: [_uncentred_fit, _uncentred_rows],
-                common.SMALLEST_FIRST: _weakest,
-                common.UNSORTED: _unsorted,
-                common.VECTORS_BY_ROW: [_by_columns_of_vt, _by_rows_of_eigh],
-                common.K_IGNORED: [_every_column, _untruncated],
-                common.PER_FEATURE: _per_feature,
-                common.STANDARDISED: _standardised_first,
-            },
+            pca_cases.KINDS | {"ordinary data": _cloud},
+            mistakes=mistakes_in(globals()),
         ),
         "whitening_proof": Key(lambda g: _chain(*_covariance_steps("L**-0.5", "L**-0.5"), "I")),
         "own_whitening_proof": Key(_own_proof),
         "noise_gain": Key(
             lambda g: np.sqrt(_ratio(g)),
             mistakes={
-                common.DIVIDES_BY_VARIANCE: _ratio,
-                common.INVERTED: lambda g: 1 / np.sqrt(_ratio(g)),
-                common.ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.eigenvalues.min()),
-                common.UNSORTED: lambda g: np.sqrt(g.eigenvalues[0] / g.eigenvalues[-1]),
+                misconceptions.DIVIDES_BY_VARIANCE: _ratio,
+                misconceptions.INVERTED: lambda g: 1 / np.sqrt(_ratio(g)),
+                misconceptions.ABSOLUTE_GAIN: lambda g: 1 / np.sqrt(g.eigenvalues.min()),
+                misconceptions.UNSORTED: lambda g: np.sqrt(g.eigenvalues[0] / g.eigenvalues[-1]),
             },
         ),
         "whitening_claims": Truths(
@@ -217,9 +224,9 @@ solution = Solution(
                 "weak-noise": True,
             },
             mistakes={
-                "independence": common.UNCORRELATED_IS_INDEPENDENT,
-                "some-kept": common.TRUNCATED_MAHALANOBIS,
-                "per-feature": common.PER_FEATURE,
+                "independence": misconceptions.UNCORRELATED_IS_INDEPENDENT,
+                "some-kept": misconceptions.TRUNCATED_MAHALANOBIS,
+                "per-feature": misconceptions.PER_FEATURE,
             },
             why={
                 "rotation": "$R^\\top I R = I$.",

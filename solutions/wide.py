@@ -2,27 +2,26 @@
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Misconception, Model, Record, Solution, Truths, scree_plot
-from pcagrade.exercises import common
-from pcagrade.maths import pca, sampling
+from pcagrade.authoring import (
+    Draw,
+    Key,
+    Misconception,
+    Model,
+    Record,
+    Solution,
+    Truths,
+    mistakes_in,
+    scree_plot,
+)
+from pcagrade.maths import sampling
+
+from . import misconceptions, reference
 
 RANK_IS_WIDTH = Misconception(
     "rank-is-feature-count",
     "The covariance is taken to have full rank",
     "How many dimensions can two points span? And three?",
     "n centred rows span at most n − 1 dimensions, however many features they have.",
-)
-ROWS_NORMALISED = Misconception(
-    "normalised-on-wrong-axis",
-    "Rows are scaled to length 1 instead of columns",
-    "Check along which axis you take the lengths.",
-    "With one direction per column, lengths are `np.linalg.norm(V, axis=0)`.",
-)
-GRAM_VECTORS = Misconception(
-    "gram-vectors-as-directions",
-    "The Gram matrix's eigenvectors are taken for the directions",
-    "Count the entries of such a vector. How many does a direction among the features need?",
-    "Eigenvectors of XXᵀ are scaled scores; Xᵀ maps them to directions.",
 )
 
 
@@ -31,10 +30,17 @@ def directions_from_gram(X: np.ndarray, U: np.ndarray) -> np.ndarray:
     return np.asarray(lifted / np.linalg.norm(lifted, axis=0))
 
 
+@misconceptions.GRAM_NOT_NORMALISED
 def _not_normalised(X: np.ndarray, U: np.ndarray) -> np.ndarray:
     return np.asarray((X - X.mean(axis=0)).T @ U)
 
 
+@Misconception(
+    "normalised-on-wrong-axis",
+    "Rows are scaled to length 1 instead of columns",
+    "Check along which axis you take the lengths.",
+    "With one direction per column, lengths are `np.linalg.norm(V, axis=0)`.",
+)
 def _rows_normalised(X: np.ndarray, U: np.ndarray) -> np.ndarray:
     lifted = _not_normalised(X, U)
     return np.asarray(lifted / np.linalg.norm(lifted, axis=1, keepdims=True))
@@ -58,23 +64,27 @@ def _every_direction(draw: Draw) -> tuple[np.ndarray, np.ndarray]:
 
 def _findings(given: Record) -> Record:
     n, d = given.X.shape
-    variances = pca.fit(given.X).variances
+    variances = reference.fit(given.X).variances
     return Record(n=n, d=d, variances=variances, top=variances[0])
 
 
 solution = Solution(
     {
         "nonzero_eigenvalue_count": Key(
-            lambda g: g.n - 1, mistakes={common.NOT_CENTRED: lambda g: g.n, RANK_IS_WIDTH: lambda g: g.d}
+            lambda g: g.n - 1,
+            mistakes={misconceptions.NOT_CENTRED: lambda g: g.n, RANK_IS_WIDTH: lambda g: g.d},
         ),
         "wide_top_variance": Key(
             lambda g: g.top,
             mistakes={
-                common.NO_DIVISOR: lambda g: g.top * g.n,
-                common.NOT_CENTRED: lambda g: np.linalg.norm(g.X, 2) ** 2 / g.n,
-                common.SIGMA_FOR_LAMBDA: [lambda g: np.sqrt(g.top * g.n), lambda g: np.sqrt(g.top / g.n)],
-                common.WRONG_DIVISOR: lambda g: g.top * g.n / g.d,
-                common.OTHER_DIVISOR: lambda g: g.top * g.n / (g.n - 1),
+                misconceptions.NO_DIVISOR: lambda g: g.top * g.n,
+                misconceptions.NOT_CENTRED: lambda g: np.linalg.norm(g.X, 2) ** 2 / g.n,
+                misconceptions.SIGMA_FOR_LAMBDA: [
+                    lambda g: np.sqrt(g.top * g.n),
+                    lambda g: np.sqrt(g.top / g.n),
+                ],
+                misconceptions.WRONG_DIVISOR: lambda g: g.top * g.n / g.d,
+                misconceptions.OTHER_DIVISOR: lambda g: g.top * g.n / (g.n - 1),
             },
         ),
         "directions_from_gram": Model(
@@ -84,7 +94,7 @@ solution = Solution(
                 "k = 1": lambda draw: _case(draw, draw.integer(4, 9), 1),
                 "k = n − 1": _every_direction,
             },
-            mistakes={common.GRAM_NOT_NORMALISED: _not_normalised, ROWS_NORMALISED: _rows_normalised},
+            mistakes=mistakes_in(globals()),
         ),
         "wide_claims": Truths(
             {
@@ -99,7 +109,15 @@ solution = Solution(
                 "span": True,
                 "own-storage": False,
             },
-            mistakes={"inverse": RANK_IS_WIDTH, "same-vectors": GRAM_VECTORS},
+            mistakes={
+                "inverse": RANK_IS_WIDTH,
+                "same-vectors": Misconception(
+                    "gram-vectors-as-directions",
+                    "The Gram matrix's eigenvectors are taken for the directions",
+                    "Count the entries of such a vector. How many does a direction among the features need?",
+                    "Eigenvectors of XXᵀ are scaled scores; Xᵀ maps them to directions.",
+                ),
+            },
             why={
                 "inverse": "Most of its eigenvalues are zero.",
                 "shared": "Both have the squared singular values of $X_c$.",

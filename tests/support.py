@@ -8,10 +8,12 @@ import sys
 from pathlib import Path
 
 from pcagrade.course.folder import SECRET_FILE, Course, create_course
-from pcagrade.course.handouts import release_assignment
-from pcagrade.course.release import open_release
-from pcagrade.course.roster import read_roster
-from pcagrade.course.solve import model_answers
+from pcagrade.grading.marking import mark
+from pcagrade.release.handouts import release_assignment
+from pcagrade.release.solve import model_answers
+from pcagrade.release.stored import open_release
+from pcagrade.roster.people import read_roster
+from pcagrade.sandbox import LiveSession
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -76,7 +78,7 @@ def released(root, students, name="pca"):
 
 def paper_of(root, student, name="pca"):
     release = open_release(Course(root), name)
-    return release.rubric.paper(release.entry(student))
+    return release.scheme.paper(release.entry(student))
 
 
 def model_code(paper):
@@ -111,3 +113,9 @@ def fill_notebook(source, target, student, answers):
             name = text.removeprefix("def ").split("(")[0].split(" = ")[0]
             cell["source"] = answers.get(name, text)
     return write(target, json.dumps(notebook))
+
+
+def verdicts_on(paper, answers):
+    """Each part's verdict on answers that are given as values, or as functions, in this process."""
+    sources = [f"{name} = {value!r}" for name, value in answers.items() if not callable(value)]
+    return {part.id: part.verdict for part in mark(paper, LiveSession(dict(answers)), sources)}

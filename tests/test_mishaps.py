@@ -23,7 +23,7 @@ def batch():
         names = list(mishaps(dict.fromkeys(["k_needed"], ""), root, 0))
         release, cases = released(root, names), {}
         for name in names:
-            code = model_code(release.rubric.paper(release.entries[name]))
+            code = model_code(release.scheme.paper(release.entries[name]))
             cases[name] = mishaps(code, root, server.getsockname()[1])[name]
             for file, data in cases[name].files.items():
                 write(root / "submitted" / name / "pca" / file, data)

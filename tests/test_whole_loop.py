@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from pcagrade.course.wheel import STUDENT_WHEEL
+from pcagrade.release.wheel import STUDENT_WHEEL
 from tests.marking.test_functions import UNCENTRED
 from tests.support import (
     ROOT,

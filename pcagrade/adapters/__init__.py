@@ -1,1 +1,1 @@
-"""One module for each outside system."""
+"""Other graders: nbgrader, Gradescope and GitHub Actions. Users' settings name these modules."""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
 
-from pcagrade.authoring.verdicts import Status
-from pcagrade.course.standings import Standing
+from pcagrade.feedback.markup import CHECK_WORDS, STATUS_WORDS
+from pcagrade.feedback.text import check_summary, explanation
 from pcagrade.grading.result import Result
+from pcagrade.parts.verdicts import Status
 from pcagrade.plain import printable
-from pcagrade.reports.markup import CHECK_WORDS, STATUS_WORDS
+from pcagrade.records.standings import Standing
 from pcagrade.reports.review import Concern
-from pcagrade.reports.text import check_summary, explanation
 
 _TAGS = {
     Status.CORRECT: None,

@@ -2,10 +2,10 @@
 
 from pcagrade.adapters.deploy import deployed
 from pcagrade.course.folder import Course
-from pcagrade.course.handouts import class_files, handout_url
 from pcagrade.course.kit import shared_kit
-from pcagrade.course.release import Release
-from pcagrade.course.wheel import FULL_WHEEL, STUDENT_WHEEL, full_wheel
+from pcagrade.release.handouts import class_files, handout_url
+from pcagrade.release.stored import Release
+from pcagrade.release.wheel import FULL_WHEEL, STUDENT_WHEEL, full_wheel
 
 
 def github_files(course: Course, release: Release) -> dict[str, str | bytes]:

@@ -8,23 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from pcagrade.adapters.deploy import deployed
-from pcagrade.authoring.values import Value
-from pcagrade.authoring.verdicts import Status
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import assess
-from pcagrade.course.matching import is_from_canvas
-from pcagrade.course.release import Entry, Release, open_release
-from pcagrade.course.roster import Student
-from pcagrade.course.selfcheck import typed_start
-from pcagrade.course.single import grade_with, read_work
-from pcagrade.course.wheel import FULL_WHEEL, full_wheel
 from pcagrade.errors import GraderError, InputError
+from pcagrade.feedback.markup import STATUS_WORDS
+from pcagrade.feedback.text import explanation
 from pcagrade.files import write_whole, zipped
 from pcagrade.grading.result import PartResult, Result
+from pcagrade.parts.verdicts import Status
 from pcagrade.plain import printable
-from pcagrade.reports.markup import STATUS_WORDS
-from pcagrade.reports.text import explanation
+from pcagrade.release.stored import Entry, Release, open_release
+from pcagrade.release.wheel import FULL_WHEEL, full_wheel
+from pcagrade.roster.matching import is_from_canvas
+from pcagrade.roster.people import Student
 from pcagrade.sandbox import Limits, Worker
+from pcagrade.student.selfcheck import typed_start
+from pcagrade.workflow.single import grade_with, read_work
 
 # What is left of a 768 MB container. Past it, one statement fails instead of the whole run.
 _DEFAULT_MEMORY_MB = 350
@@ -83,7 +82,7 @@ def _known_as(release: Release, text: str) -> Student | None:
 
 def _results(release: Release, result: Result) -> dict[str, Any]:
     # Marks on values, seen at once, would let a student find the answers by submitting again and again.
-    values = [part for part in result.parts if isinstance(release.assignment.parts[part.id], Value)]
+    values = [part for part in result.parts if release.assignment.parts[part.id].is_guessable]
     notes = [result.unreadable, result.late_note, *result.notices]
     if result.grader_failed:
         notes.insert(0, f"The grader failed on some parts. {_NOT_A_GRADE}")

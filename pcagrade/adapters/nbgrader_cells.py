@@ -6,13 +6,13 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from pcagrade.adapters.nbgrader_course import master_cells
-from pcagrade.authoring.sources import assignment_source
-from pcagrade.authoring.verdicts import Status
-from pcagrade.course.notebooks import KERNELSPEC, Cell, notebook_cell
-from pcagrade.course.release import Release
+from pcagrade.feedback.pages import notebook_feedback
+from pcagrade.feedback.text import explanation
 from pcagrade.grading.result import Result
-from pcagrade.reports.feedback import notebook_feedback
-from pcagrade.reports.text import explanation
+from pcagrade.parts.sources import assignment_source
+from pcagrade.parts.verdicts import Status
+from pcagrade.release.notebooks import KERNELSPEC, HandoutCell, notebook_cell
+from pcagrade.release.stored import Release
 
 
 def rebuilt(notebook: Any, release: Release) -> Any:
@@ -24,7 +24,7 @@ def rebuilt(notebook: Any, release: Release) -> Any:
         is_code = cell.get("cell_type") == "code"
         master = unplaced.pop(str(tag.get("grade_id")), None) if is_code and isinstance(tag, dict) else None
         if master is None or (master.role == "check" and source.strip() != master.source):
-            cells.append(_node(Cell("answer" if is_code else "text", source)))
+            cells.append(_node(HandoutCell("answer" if is_code else "text", source)))
         if master is not None:
             cells.append(_node(master, source if master.role == "answer" else None))
     cells += [_node(master) for master in unplaced.values() if master.metadata["nbgrader"]["grade"]]
@@ -35,7 +35,7 @@ def rebuilt(notebook: Any, release: Release) -> Any:
     return notebook
 
 
-def _node(cell: Cell, source: str | None = None) -> Any:
+def _node(cell: HandoutCell, source: str | None = None) -> Any:
     node = from_dict(notebook_cell(cell, "unnumbered"))
     if cell.metadata:
         node.metadata.nbgrader.update(checksum=compute_checksum(node), cell_type="code")
@@ -45,7 +45,7 @@ def _node(cell: Cell, source: str | None = None) -> Any:
 
 
 def marked(notebook: Any, release: Release, result: Result) -> Any:
-    paper = release.rubric.paper(release.entry(result.student))
+    paper = release.scheme.paper(release.entry(result.student))
     prompts = release.assignment.prompts
     questions = {
         part: text for v in paper.variants.values() for part, text in prompts.question(v).parts.items()

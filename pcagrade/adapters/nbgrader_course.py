@@ -5,16 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from pcagrade.adapters.deploy import deployed
-from pcagrade.authoring import Text
-from pcagrade.authoring.parts import Part
 from pcagrade.course.folder import Course
-from pcagrade.course.handouts import class_files, handout_url
 from pcagrade.course.kit import shared_kit
-from pcagrade.course.notebooks import Cell, as_notebook, handout_cells
-from pcagrade.course.release import Release
 from pcagrade.course.settings import read_text
-from pcagrade.course.wheel import STUDENT_WHEEL
 from pcagrade.errors import InputError
+from pcagrade.parts.base import Part
+from pcagrade.release.handouts import class_files, handout_url
+from pcagrade.release.notebooks import HandoutCell, as_notebook, handout_cells
+from pcagrade.release.stored import Release
+from pcagrade.release.wheel import STUDENT_WHEEL
 
 PRIVATE_FOLDER = "pcagrade_private"
 
@@ -48,21 +47,21 @@ def _config(root: Path) -> str:
     return settings if _HOOK in settings else f"{settings.rstrip()}\n\n{text['hook.py.txt']}"
 
 
-def master_cells(release: Release, url: str | None, guard: str = "") -> list[Cell]:
+def master_cells(release: Release, url: str | None, guard: str = "") -> list[HandoutCell]:
     """The class notebook, with a test cell for each part in place of one check for each exercise."""
     return list(_with_tests(handout_cells(release.assignment, STUDENT_WHEEL, url), release, guard))
 
 
-def _with_tests(cells: list[Cell], release: Release, guard: str) -> Iterator[Cell]:
+def _with_tests(cells: list[HandoutCell], release: Release, guard: str) -> Iterator[HandoutCell]:
     parts = release.assignment.parts
     for cell in cells:
         if cell.role == "answer":
             part = parts[cell.about]
-            by_hand = isinstance(part, Text)
+            by_hand = part.by_hand
             yield replace(cell, metadata=_metadata(part, solution=True, grade=by_hand))
             for marked in [] if by_hand else [other for other in parts.values() if other.name == part.name]:
                 source = f'work.check("{marked.id}"){guard}'
-                yield Cell("check", source, marked.id, _metadata(marked, solution=False, grade=True))
+                yield HandoutCell("check", source, marked.id, _metadata(marked, solution=False, grade=True))
         elif cell.role != "check":
             yield cell
 

@@ -16,10 +16,10 @@ from traitlets.utils.importstring import import_item
 from pcagrade.adapters.nbgrader_cells import marked, rebuilt
 from pcagrade.adapters.nbgrader_gradebook import ExportWithoutFalseZeros, save_grades
 from pcagrade.course.folder import Course
-from pcagrade.course.release import Release, open_release
-from pcagrade.course.single import grade_with
 from pcagrade.errors import GraderError, InputError
+from pcagrade.release.stored import Release, open_release
 from pcagrade.sandbox import Worker
+from pcagrade.workflow.single import grade_with
 
 Resources = dict[str, Any]
 

@@ -1,13 +1,19 @@
 """The vocabulary of an exercise. Bundled exercises and a course's own use these same names."""
 
 from pcagrade.authoring.exercise import Exercise
-from pcagrade.authoring.forms import as_array, as_items, as_number
-from pcagrade.authoring.parts import Function, Proof, Text, Trial
-from pcagrade.authoring.plots import Plot, scree_plot, series
-from pcagrade.authoring.solution import Cases, Draw, Key, Mistakes, Model, Solution, Truths
-from pcagrade.authoring.statements import Statements, draw_statements
-from pcagrade.authoring.values import Boolean, Choice, Integer, Number, Subspace, Vector
-from pcagrade.authoring.verdicts import Flaw, Misconception, WrongForm
+from pcagrade.authoring.solution import Solution
+from pcagrade.parts.cases import Cases, Draw, Model, Trial
+from pcagrade.parts.choice import Boolean, Choice
+from pcagrade.parts.forms import as_array, as_items, as_number
+from pcagrade.parts.function import Function
+from pcagrade.parts.keys import Key, Mistakes, mistakes_in
+from pcagrade.parts.number import Integer, Number
+from pcagrade.parts.plots import Plot, scree_plot, series
+from pcagrade.parts.proof import Proof
+from pcagrade.parts.statements import Statements, Truths, draw_statements
+from pcagrade.parts.text import Text
+from pcagrade.parts.vector import Subspace, Vector
+from pcagrade.parts.verdicts import Flaw, Misconception, WrongForm
 from pcagrade.plain import Record, Rng
 
 __all__ = [
@@ -40,6 +46,7 @@ __all__ = [
     "as_items",
     "as_number",
     "draw_statements",
+    "mistakes_in",
     "scree_plot",
     "series",
 ]

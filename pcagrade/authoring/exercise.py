@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.random import RandomState
 
-from pcagrade.authoring.parts import Part
-from pcagrade.authoring.plots import Plot
 from pcagrade.errors import AuthorError, InputError
+from pcagrade.maths.sampling import seeded
+from pcagrade.parts.base import Part
+from pcagrade.parts.plots import Plot
 from pcagrade.plain import Record
 
 # A prompt can state an array of up to this many numbers; a larger one is a dataset.
@@ -43,10 +43,6 @@ class Exercise:
     @property
     def answer_names(self) -> tuple[str, ...]:
         return tuple(part.name for part in self.parts)
-
-
-def seeded(seed: int) -> RandomState:
-    return RandomState([seed & 0xFFFFFFFF, seed >> 32])
 
 
 class Variant:

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from pcagrade.authoring.cases import Bench, Case
-from pcagrade.authoring.keys import AnswerKey
 from pcagrade.errors import AuthorError
+from pcagrade.parts.cases import Case, Suite
+from pcagrade.parts.keys import AnswerKey
 from pcagrade.plain import Record, Rng
 
-_RECORDS = {kind.__name__: kind for kind in (AnswerKey, Bench, Case, Rng)}
+# By the names under which they are stored.
+_RECORDS = {"AnswerKey": AnswerKey, "Bench": Suite, "Case": Case, "Rng": Rng}
+_NAMES = {kind: name for name, kind in _RECORDS.items()}
 
 
 def pack(value: Any) -> Any:
@@ -18,8 +20,8 @@ def pack(value: Any) -> Any:
             return {"$": "array", "dtype": value.dtype.name, "items": value.tolist()}
         case np.generic():
             return value.item()
-        case AnswerKey() | Bench() | Case() | Rng():
-            return {"$": type(value).__name__, **pack(vars(value))}
+        case AnswerKey() | Suite() | Case() | Rng():
+            return {"$": _NAMES[type(value)], **pack(vars(value))}
         case tuple():
             return {"$": "tuple", "items": [pack(item) for item in value]}
         case list():

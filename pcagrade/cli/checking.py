@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from pcagrade.adapters import ci
-from pcagrade.authoring.verdicts import Status
-from pcagrade.course.selfcheck import self_check
+from pcagrade.feedback.text import PASSING, check_summary, check_text
 from pcagrade.files import append_text, write_whole
 from pcagrade.grading.result import Result
+from pcagrade.parts.verdicts import Status
 from pcagrade.plain import printable
-from pcagrade.reports.text import PASSING, check_summary, check_text
 from pcagrade.student.handin import pack
+from pcagrade.student.selfcheck import self_check
 
 
 def _print(result: Result) -> None:

@@ -8,13 +8,12 @@ from pcagrade.cli import preparing
 from pcagrade.cli.console import say
 from pcagrade.cli.grading import GradeCall, grade
 from pcagrade.course.folder import Course, create_course
-from pcagrade.course.handouts import personal_cells
-from pcagrade.course.notebooks import as_notebook
-from pcagrade.course.release import Release, open_release
-from pcagrade.course.simulate import simulated_answers
-from pcagrade.course.solve import Answers, filled_in, model_answers
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole
+from pcagrade.release.handouts import personal_cells
+from pcagrade.release.notebooks import as_notebook
+from pcagrade.release.solve import Filling, filled_in, model_answers, simulated_answers
+from pcagrade.release.stored import Release, open_release
 
 CLASS_SIZE = 30
 _MARKER = "simulated-roster.csv"
@@ -88,10 +87,10 @@ def _hand_in(course: Course, release: Release) -> None:
         write_whole(folder / "timestamp.txt", f"2027-03-0{3 if student == _LATE else 1} 18:00:00.000000 UTC")
 
 
-def _answers(release: Release, student: str, number: int) -> Answers:
+def _answers(release: Release, student: str, number: int) -> Filling:
     if student == _COPIER:
-        return model_answers(release.rubric.paper(release.entries[_SOURCE]))
-    paper = release.rubric.paper(release.entries[student])
+        return model_answers(release.scheme.paper(release.entries[_SOURCE]))
+    paper = release.scheme.paper(release.entries[student])
     answers = simulated_answers(paper, RandomState(number), error_rate=0 if number < 3 else 0.02 * number)
     answers |= {("answer", part): code for part, code in _OTHER_STYLES.get(student, {}).items()}
     return answers | ({("answer", "k_needed"): _ENDLESS_LOOP} if student == _LOOPER else {})

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pcagrade.adapters.github import github_files
-from pcagrade.adapters.gradebooks import Entry, feedback_zip, fill_sheet
 from pcagrade.adapters.gradescope import autograder_zip
 from pcagrade.adapters.nbgrader_course import nbgrader_files
-from pcagrade.batch.update import Options, update
 from pcagrade.cli.console import say, say_some
 from pcagrade.cli.grading import say_moves
 from pcagrade.course.folder import Course
-from pcagrade.course.release import Release, open_release
-from pcagrade.course.standings import Standing, grades_csv
-from pcagrade.course.store import ResultStore
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole
+from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet
+from pcagrade.records.results import ResultStore
+from pcagrade.records.standings import Standing, grades_csv
+from pcagrade.release.stored import Release, open_release
+from pcagrade.workflow.update import Options, update
 
 _GRADEBOOKS = ("canvas", "moodle", "blackboard", "brightspace")
 
@@ -89,12 +89,12 @@ def _export_grades(
     return int(any(standing.state in ("grader error", "not graded yet") for standing in done.standings))
 
 
-def _entry(standing: Standing, store: ResultStore) -> Entry:
+def _entry(standing: Standing, store: ResultStore) -> Grade:
     result = standing.result
     if result is None or standing.grade is None:
-        return Entry(standing.student, None, 0.0, excused=standing.lateness.excused)
+        return Grade(standing.student, None, 0.0, excused=standing.lateness.excused)
     comment = f"{result.score:g} / {result.max_score:g}. {result.unreadable} {result.late_note}"
-    return Entry(
+    return Grade(
         standing.student,
         result.score,
         result.max_score,

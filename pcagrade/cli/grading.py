@@ -8,21 +8,21 @@ from functools import partial
 from pathlib import Path
 
 from pcagrade.adapters import ci
-from pcagrade.adapters.downloads import collect
-from pcagrade.batch.cluster import run_on_cluster
-from pcagrade.batch.update import Move, Options, Runner, Update, update
 from pcagrade.cli.console import count, progress, say, say_some, say_table
 from pcagrade.course.folder import Course
-from pcagrade.course.handins import Collection, HandIn
-from pcagrade.course.release import Release, open_release
-from pcagrade.course.selfcheck import typed_start
-from pcagrade.course.single import read_work
-from pcagrade.course.store import ResultStore
-from pcagrade.course.times import read_times
 from pcagrade.errors import InputError
 from pcagrade.files import append_text, write_whole
 from pcagrade.grading.parallel import available_cores, run_jobs
 from pcagrade.grading.result import PartResult
+from pcagrade.intake.downloads import collect
+from pcagrade.intake.folders import Collection, HandIn
+from pcagrade.records.results import ResultStore
+from pcagrade.release.stored import Release, open_release
+from pcagrade.roster.times import read_times
+from pcagrade.student.selfcheck import typed_start
+from pcagrade.workflow.cluster import run_on_cluster
+from pcagrade.workflow.single import read_work
+from pcagrade.workflow.update import Move, Options, Runner, Update, update
 
 _MOST_STUDENTS_LISTED = 40
 

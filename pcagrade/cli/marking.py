@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from pcagrade.batch.update import Options, update
 from pcagrade.cli.console import count, say
 from pcagrade.cli.grading import say_moves
 from pcagrade.course.folder import Course
-from pcagrade.course.marks import Decisions, NewMark, check_part, marking_sheet, new_mark, read_marking_sheet
-from pcagrade.course.release import open_release
-from pcagrade.course.store import ResultStore
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole
 from pcagrade.grading.result import ManualMark
+from pcagrade.records.marks import Decisions, NewMark, check_part, marking_sheet, new_mark, read_marking_sheet
+from pcagrade.records.results import ResultStore
+from pcagrade.release.stored import open_release
+from pcagrade.workflow.update import Options, update
 
 
 def mark(

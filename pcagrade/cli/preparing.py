@@ -4,16 +4,16 @@ from pathlib import Path
 
 from pcagrade.cli.console import count, progress, say, say_some
 from pcagrade.course.folder import SECRET_FILE, Course, Secret, create_course
-from pcagrade.course.handouts import handout_url, personal_cells, release_assignment
-from pcagrade.course.notebooks import as_notebook, as_script
-from pcagrade.course.release import open_release
-from pcagrade.course.roster import read_roster
-from pcagrade.course.solve import filled_in, model_answers
-from pcagrade.course.verify import verify as verify_assignment
 from pcagrade.errors import InputError
+from pcagrade.feedback.pages import solution_page
 from pcagrade.files import write_whole
 from pcagrade.grading.parallel import available_cores
-from pcagrade.reports.feedback import solution_page
+from pcagrade.release.handouts import handout_url, personal_cells, release_assignment
+from pcagrade.release.notebooks import as_notebook, as_script
+from pcagrade.release.solve import filled_in, model_answers
+from pcagrade.release.stored import open_release
+from pcagrade.release.verify import verify as verify_assignment
+from pcagrade.roster.people import read_roster
 
 
 def init(folder: Path) -> None:
@@ -76,7 +76,7 @@ def solve(root: Path, name: str, student: str, out: Path) -> None:
     course.refuse_as_output(out)
     released = open_release(course, name)
     entry = released.entry(student)
-    paper = released.rubric.paper(entry)
+    paper = released.scheme.paper(entry)
     if out.suffix == ".html":
         write_whole(out, solution_page(released.assignment, paper))
     else:

@@ -1,1 +1,1 @@
-"""A course folder: settings, roster, releases and stored results."""
+"""A course folder: its settings, the exercises that they name, and the kit that carries them to students."""

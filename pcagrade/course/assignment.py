@@ -2,19 +2,21 @@
 
 import inspect
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from pcagrade.authoring import Exercise, Function, Misconception, Solution
-from pcagrade.authoring.parts import Part
-from pcagrade.authoring.values import Value
+from pcagrade.authoring import Exercise, Misconception, Solution
+from pcagrade.course.importer import author_errors
 from pcagrade.course.library import Library, digest_of, private_path, public_path
 from pcagrade.course.prompts import Prompts
 from pcagrade.course.settings import AssignmentSettings, ExerciseSettings
 from pcagrade.errors import InputError
+from pcagrade.exercises.conventions import DIVISORS
+from pcagrade.parts.base import Part
+from pcagrade.parts.cases import Suite
 
-_DDOFS = {"either": (0, 1), "n": (0,), "n-1": (1,)}
 # These name the first columns of grades.csv, and the handout's own variables.
 _RESERVED = ("id", "score", "max_score", "work", "np", "pcagrade")
 
@@ -42,8 +44,8 @@ class Assignment:
         return {part.id: part for exercise in self.exercises.values() for part in exercise.parts}
 
     @property
-    def functions(self) -> dict[str, Function]:
-        return {part.id: part for part in self.parts.values() if isinstance(part, Function)}
+    def parts_with_cases(self) -> dict[str, Part]:
+        return {part.id: part for part in self.parts.values() if part.has_cases}
 
     @property
     def max_points(self) -> float:
@@ -67,15 +69,25 @@ class Assignment:
     def misconceptions(self) -> dict[str, Misconception]:
         return {code: known for s in self.solutions.values() for code, known in s.misconceptions().items()}
 
+    def draw_suite(self, part: str, seed_for: Callable[..., int]) -> Suite:
+        with author_errors():
+            return self.parts[part].draw_suite(
+                self.answers[part], partial(seed_for, self.name, "cases", part)
+            )
+
     @cached_property
     def prompts(self) -> Prompts:
-        return Prompts(self.library, self.settings.divisor)
+        return Prompts(self.library, DIVISORS[self.settings.divisor][1])
 
     @cached_property
     def content_digest(self) -> str:
         """Changes with whatever of the course's could change a variant, a key or a verdict."""
         paths = [path(name) for name in self.exercises for path in (public_path, private_path)]
-        code = [self.library.with_imports(path) for path in sorted(paths) if path in self.library.own]
+        own = self.library.own
+        has_code = any(path.endswith(".py") for path in own)
+        code = (
+            [item for item in self.library.with_imports(*paths).items() if item[0] in own] if has_code else []
+        )
         chosen = sorted((e.name, sorted(e.settings.items()), sorted(e.omit)) for e in self.settings.exercises)
         return digest_of(code, chosen, self.settings.divisor)
 
@@ -87,7 +99,9 @@ class Assignment:
     def _configured(self, chosen: ExerciseSettings) -> Exercise:
         exercise = self.library.exercise(chosen.name)
         ids = [part.id for part in exercise.parts]
-        values = [part.id for part in exercise.parts if isinstance(part, Value)]
+        values = [
+            part.id for part in exercise.parts if part.configured(True, {}) != part.configured(False, {})
+        ]
         options = list(inspect.signature(exercise.generate).parameters)[1:]
         for setting, known in (("points", ids), ("omit", ids), ("typed", values), ("settings", options)):
             if unknown := [name for name in getattr(chosen, setting) if name not in known]:
@@ -104,11 +118,7 @@ class Assignment:
 
     def _configured_part(self, part: Part, chosen: ExerciseSettings) -> Part:
         part = replace(part, points=float(chosen.points.get(part.id, part.points)))
-        if isinstance(part, Value):
-            return replace(part, typed=chosen.typed.get(part.id, part.typed))
-        if isinstance(part, Function) and "ddof" in part.conventions:
-            return replace(part, conventions={**part.conventions, "ddof": _DDOFS[self.settings.divisor]})
-        return part
+        return part.configured(chosen.typed.get(part.id), DIVISORS[self.settings.divisor][0])
 
     def _error(self, problem: str) -> InputError:
         return InputError(f"assignments/{self.name}.toml: {problem}.")

@@ -13,17 +13,17 @@ from typing import Any
 from pcagrade import __version__
 from pcagrade.authoring import Misconception
 from pcagrade.authoring.exercise import Variant
-from pcagrade.authoring.keys import AnswerKey
 from pcagrade.authoring.packing import pack, unpack
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.library import Library, private_path, prompt_path, public_path, worked_path
 from pcagrade.course.prompts import SHARED_PROMPTS
-from pcagrade.course.release import Entry, Release
 from pcagrade.course.settings import AssignmentSettings, PublicSettings
-from pcagrade.errors import InputError
+from pcagrade.errors import AuthorError, InputError
 from pcagrade.files import FORMAT, zipped
 from pcagrade.grading.paper import Paper
 from pcagrade.ids import match_key
+from pcagrade.parts.keys import AnswerKey
+from pcagrade.release.stored import Entry, Release
 
 _ASSIGNMENT, _STUDENTS, _PRACTICE = "assignment.json", "students.json", "practice.json"
 
@@ -34,8 +34,12 @@ def _hashed(assignment: str, student: str) -> str:
 
 def _public_files(library: Library, names: Iterable[str]) -> dict[str, str]:
     names = list(names)
-    halves = (path for path in map(public_path, names) if path in library.own)
-    own = {file: text for path in halves for file, text in library.with_imports(path).items()}
+    halves = library.with_imports(*map(public_path, names))
+    if private := [path for path in halves if path.startswith("solutions/")]:
+        raise AuthorError(
+            f"A public half imports {private[0]}, which students do not get. Move what it needs."
+        )
+    own = {path: text for path, text in halves.items() if path in library.own}
     partials = [path for path in library.own if path.startswith("assignments/prompts/_")]
     return own | library.texts([*map(prompt_path, [*names, *SHARED_PROMPTS]), *partials])
 
@@ -43,15 +47,15 @@ def _public_files(library: Library, names: Iterable[str]) -> dict[str, str]:
 def shared_kit(release: Release) -> bytes:
     """A kit with no students in it yet."""
     assignment = release.assignment
-    benches = {part: release.rubric.benches[part].public_half() for part in assignment.functions}
-    codes = {code for bench in benches.values() for code, _ in bench.mistaken}
+    suites = {part: release.scheme.suites[part].public_half() for part in assignment.parts_with_cases}
+    codes = {code for suite in suites.values() for code, _ in suite.mistaken}
     public = {
         "format": FORMAT,
         "version": __version__,
         "name": assignment.name,
         "settings": assignment.settings.model_dump(mode="json", include=set(PublicSettings.model_fields)),
         "files": _public_files(assignment.library, assignment.exercises),
-        "benches": pack(benches),
+        "benches": pack(suites),
         "misconceptions": [
             (code, known.title, known.hint)
             for code, known in assignment.misconceptions.items()
@@ -82,7 +86,11 @@ def practice_kit(library: Library, names: Iterable[str]) -> bytes:
     names = list(names)
     private = library.texts(map(worked_path, names))
     for name in names:
-        private |= library.with_imports(private_path(name))
+        private |= {
+            p: text
+            for p, text in library.with_imports(private_path(name)).items()
+            if p.startswith("solutions/")
+        }
     return zipped(
         {_PRACTICE: json.dumps({"format": FORMAT, "files": _public_files(library, names) | private})}
     )

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from pcagrade.course.roster import Roster, Student
 from pcagrade.ids import match_key
+from pcagrade.roster.people import Roster, Student
 
 
 def _with_time_of_day(value: object) -> object:

@@ -1,13 +1,9 @@
 """Finding an exercise's halves and templates: the course's own first, then the bundled ones."""
 
+import ast
 import hashlib
 import importlib
-import linecache
-import re
-import sys
-import traceback
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.util import find_spec
@@ -16,8 +12,11 @@ from types import ModuleType
 from typing import TypeVar
 
 from pcagrade.authoring import Exercise, Solution
+from pcagrade.course.importer import HALVES, import_from_course
 from pcagrade.errors import AuthorError
 
+_BESIDE_THE_PACKAGE = ("assignments", "solutions", "autograder")
+_ANY = "*"
 Half = TypeVar("Half", Exercise, Solution)
 
 
@@ -33,6 +32,14 @@ def bundled_files(name: str) -> dict[str, Path]:
     return {} if folder is None else files_under(folder)
 
 
+def package_files() -> dict[str, Path]:
+    """Every file of the installed package, by its path from it."""
+    paths = files_under(Path(__file__).parents[1])
+    for folder in _BESIDE_THE_PACKAGE:
+        paths |= {f"{folder}/{name}": path for name, path in bundled_files(folder).items()}
+    return dict(sorted(paths.items()))
+
+
 def files_under(folder: Path) -> dict[str, Path]:
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".pyc")
     return {path.relative_to(folder).as_posix(): path for path in paths}
@@ -44,13 +51,11 @@ def digest_of(*items: object) -> str:
 
 @cache
 def grader_digest() -> str:
-    """Changes with any code that could change a mark."""
-    folders = ("maths", "proofs", "authoring", "exercises", "solutions", "sandbox", "grading")
+    """Changes with any of pcagrade's own code and content."""
     digest = hashlib.sha256()
-    for folder in folders:
-        for name, path in bundled_files(folder).items():
-            if name.endswith(".py"):
-                digest.update(path.read_bytes())
+    for name, path in package_files().items():
+        if not name.startswith(("assignments/", "autograder/")):
+            digest.update(name.encode() + path.read_bytes())
     return digest.hexdigest()[:16]
 
 
@@ -86,18 +91,28 @@ class Library:
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
         return {path: text for path in paths if (text := self.text(path)) is not None}
 
-    def with_imports(self, path: str) -> dict[str, str]:
-        """A module's text, after that of each file beside it that it takes from with `from .NAME import`."""
+    def with_imports(self, *paths: str) -> dict[str, str]:
+        """The text of these modules, and of each file of either half that they import, directly or not."""
         found: dict[str, str] = {}
-
-        def visit(path: str, importers: tuple[str, ...]) -> None:
-            if path not in found and path not in importers and (text := self.text(path)) is not None:
-                for name in re.findall(r"^from \.(\w+) import", text, re.MULTILINE):
-                    visit(f"{path.rpartition('/')[0]}/{name}.py", (*importers, path))
+        pending = list(paths)
+        while pending:
+            if (path := pending.pop()) not in found and (text := self.text(path)) is not None:
                 found[path] = text
+                imported = _imports_of(path, text)
+                beside = (own for own in self._own_code if Path(own).parent == Path(path).parent)
+                pending += [*imported, *(beside if _ANY in imported else ())]
+        return dict(sorted(found.items()))
 
-        visit(path, ())
-        return found
+    @property
+    def _own_code(self) -> dict[str, str]:
+        return {path: text for path, text in self.own.items() if path.endswith(".py")}
+
+    def module(self, path: str) -> ModuleType:
+        if self.text(path) is None:
+            raise AuthorError(f"There is no {path}, in the course or bundled. Check the exercise's name.")
+        if self._own_code:
+            return import_from_course(path, digest_of(sorted(self._own_code.items())), self.text)
+        return importlib.import_module("pcagrade." + path.removesuffix(".py").replace("/", "."))
 
     def exercise(self, name: str) -> Exercise:
         return replace(self._half(public_path(name), "exercise", Exercise), name=name)
@@ -112,51 +127,25 @@ class Library:
         return sorted(name for name in names if self.text(prompt_path(name)) is not None)
 
     def _half(self, path: str, attribute: str, kind: type[Half]) -> Half:
-        if path in self.own:
-            module = _load(tuple(self.with_imports(path).items()))
-        elif self.text(path) is not None:
-            module = importlib.import_module("pcagrade." + path.removesuffix(".py").replace("/", "."))
-        else:
-            raise AuthorError(f"There is no {path}, in the course or bundled. Check the exercise's name.")
-        half = getattr(module, attribute, None)
+        half = getattr(self.module(path), attribute, None)
         if not isinstance(half, kind):
             raise AuthorError(f"{path} has to set `{attribute} = {kind.__name__}(…)`.")
         return half
 
 
 @cache
-def _load(files: tuple[tuple[str, str], ...]) -> ModuleType:
-    """Runs the files in order as one package, and returns the last."""
-    package = f"course_{digest_of(files)}"
-    sys.modules[package] = ModuleType(package)
-    for file, source in files:
-        module = ModuleType(f"{package}.{Path(file).stem}")
-        module.__package__, module.__file__ = package, f"<{package}>/{file}"
-        # Registered so that model functions can be printed from their source.
-        linecache.cache[module.__file__] = (
-            len(source),
-            None,
-            source.splitlines(keepends=True),
-            module.__file__,
-        )
-        sys.modules[module.__name__] = module
-        with author_errors():
-            exec(compile(source, module.__file__, "exec"), vars(module))
-    return module
-
-
-@contextmanager
-def author_errors() -> Iterator[None]:
-    """Turns an error in a course's own code into one line that names the place."""
+def _imports_of(path: str, source: str) -> list[str]:
+    """The paths that the source may import from either half. One that computes a name may import any."""
     try:
-        yield
-    except Exception as error:
-        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-        if isinstance(error, SyntaxError):
-            places.append((error.filename or "", error.lineno))
-        own = [
-            f"{name.partition('>/')[2]}, line {line}" for name, line in places if name.startswith("<course_")
-        ]
-        if not own:
-            raise
-        raise AuthorError(f"{own[-1]}: {type(error).__name__}: {getattr(error, 'msg', error)}") from error
+        nodes = list(ast.walk(ast.parse(source)))
+    except SyntaxError:
+        return []
+    package, modules = ["pcagrade", *path.split("/")[:-1]], []
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom):
+            start = package[: len(package) + 1 - node.level] if node.level else []
+            module = ".".join([*start, *filter(None, [node.module])])
+            modules += [module, *(f"{module}.{taken.name}" for taken in node.names)]
+    paths = [f"{module.removeprefix('pcagrade.').replace('.', '/')}.py" for module in modules]
+    computed = [_ANY] if "import_module" in source or "__import__" in source else []
+    return [path for path in paths if path.partition("/")[0] in HALVES] + computed

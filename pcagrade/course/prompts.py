@@ -14,37 +14,18 @@ import jinja2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pcagrade.authoring import (
-    Key,
-    Model,
-    Plot,
-    Proof,
-    Record,
-    Solution,
-    Statements,
-    Truths,
-    scree_plot,
-    series,
-)
+from pcagrade.authoring import Key, Plot, Record, scree_plot, series
 from pcagrade.authoring.exercise import Variant
-from pcagrade.authoring.keys import AnswerKey
-from pcagrade.authoring.parts import Part
-from pcagrade.authoring.sources import assignment_source, function_source
-from pcagrade.authoring.values import Value
 from pcagrade.course.library import Library, prompt_path, worked_path
 from pcagrade.errors import AuthorError
+from pcagrade.grading.paper import Paper
+from pcagrade.parts.base import Part
 
 # Templates that the parts of any exercise use.
 SHARED_PROMPTS = ("_proof",)
 
 # A picture in Markdown: its title, and its SVG in base 64.
 PICTURE = re.compile(r"!\[(.*?)\]\(data:image/svg\+xml;base64,([^)]*)\)")
-
-_DIVISORS = {
-    "either": "Divide by $n$ or by $n - 1$, as long as a function always uses the same one.",
-    "n": "Divide by $n$.",
-    "n-1": "Divide by $n - 1$.",
-}
 
 
 @dataclass(frozen=True)
@@ -72,7 +53,7 @@ class Prompts:
             auto_reload=False,
         )
         self._templates.filters |= {"numbers": _numbers, "matrix": _matrix}
-        self._templates.globals |= {"divisor": _DIVISORS[divisor], "picture": _picture, "np": np}
+        self._templates.globals |= {"divisor": divisor, "picture": _picture, "np": np}
         self._templates.globals |= {"Plot": Plot, "series": series, "scree_plot": scree_plot}
 
     def question(self, variant: Variant) -> Sections:
@@ -82,36 +63,33 @@ class Prompts:
         for part in variant.exercise.parts:
             if part.id not in written.parts:
                 raise AuthorError(f"{path} has no section for {part.id!r}. Add a line `## {part.id}`.")
-            parts[part.id] = _paragraphs(written.parts[part.id], self._drawn(part, given), part.instruction)
+            parts[part.id] = _paragraphs(
+                written.parts[part.id], part.drawn_text(given, self._shared), part.instruction
+            )
         return Sections(written.introduction, parts)
 
-    def worked(self, variant: Variant, solution: Solution, keys: Mapping[str, AnswerKey]) -> Sections:
+    def worked(self, paper: Paper, exercise: str) -> Sections:
         """The explanation, if the exercise has one, and then the answer to each part."""
-        path, given = worked_path(variant.exercise.name), solution.with_working(variant.given)
-        written = Sections("", {})
+        path, questions, written = worked_path(exercise), paper.questions_of(exercise), Sections("", {})
         if self._library.text(path) is not None:
-            every = {part_id: key.value for part_id, key in keys.items()}
-            omitted = {i: a for i, a in solution.answers.items() if i not in every and isinstance(a, Key)}
-            every |= {part_id: answer.formula(given) for part_id, answer in omitted.items()}
-            written = _split(self._render(path, {**given, "key": Record(every)}))
+            working, answers = questions[0].working(), paper.solutions[exercise].answers
+            every = {part: key.value for part, key in paper.keys.items()}
+            omitted = {i: a for i, a in answers.items() if i not in every and isinstance(a, Key)}
+            every |= {part: answer.formula(working) for part, answer in omitted.items()}
+            written = _split(self._render(path, {**working, "key": Record(every)}))
         parts = {
             part.id: _paragraphs(
                 written.parts.get(part.id, ""),
-                _verdicts_on_statements(part, solution, given),
-                f"```python\n{model_source(part, solution, variant, keys)}\n```" if part.starter else "",
+                part.explained(question),
+                f"```python\n{part.model_source(question)}\n```" if part.starter else "",
             )
-            for part in variant.exercise.parts
+            for question in questions
+            for part in [question.part]
         }
         return Sections(written.introduction, parts)
 
-    def _drawn(self, part: Part, given: Record) -> str:
-        if isinstance(part, Statements):
-            return "\n".join(
-                f"- **({letter})** {statement.text}" for letter, statement in given[part.id].items()
-            )
-        if isinstance(part, Proof):
-            return self._render(prompt_path("_proof"), {"theorem": part.theorem_for(given)})
-        return ""
+    def _shared(self, name: str, values: Mapping[str, Any]) -> str:
+        return self._render(prompt_path(name), values)
 
     def _source(self, path: str) -> tuple[str, str, None] | None:
         text = self._library.text(path)
@@ -128,28 +106,6 @@ class Prompts:
             ]
             place = f"{path}, line {lines[-1]}" if lines else path
             raise AuthorError(f"{place}: {getattr(error, 'message', error)}. Mend the template.") from error
-
-
-def model_source(part: Part, solution: Solution, variant: Variant, keys: Mapping[str, AnswerKey]) -> str:
-    """Code that answers `part` for full marks."""
-    answer = solution.answers[part.id]
-    if isinstance(answer, Model):
-        return function_source(part.name, answer.function, variant.exercise.answer_names)
-    if isinstance(part, Value):
-        return assignment_source(part.name, part.rounded(keys[part.id].value))
-    assert isinstance(answer, Key)
-    given = variant.stated if solution.working is None else solution.with_working(variant.given)
-    return assignment_source(part.name, answer.formula(given))
-
-
-def _verdicts_on_statements(part: Part, solution: Solution, given: Record) -> str:
-    truths = solution.answers[part.id]
-    if not isinstance(truths, Truths):
-        return ""
-    return "\n".join(
-        f"- **({letter})** {truths.holds(statement.id, given)}. {truths.why.get(statement.id, '')}"
-        for letter, statement in given[part.id].items()
-    )
 
 
 def _split(text: str) -> Sections:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pcagrade.course.lateness import LatePolicy
+from pcagrade.decoding import decode
 from pcagrade.errors import InputError
-from pcagrade.grading.decoding import decode
-from pcagrade.grading.submission import FileLimits
+from pcagrade.intake.submission import FileLimits
 from pcagrade.sandbox import Limits
 
 ExerciseName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Integer, Number, Record, Statements, draw_statements
-from pcagrade.maths import pca, sampling
+from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
 
 ROWS, FEATURES = 60, 15
@@ -49,7 +49,7 @@ def generate(rng: RandomState) -> Record:
     variances = top * np.linspace(1, rng.uniform(0.5, 0.7), rank)
     signal = sampling.data_with_spectrum(rng, ROWS, FEATURES, variances, mean_size=0)
     quiet, noisy = (
-        pca.fit(signal + np.sqrt(level * top) * rng.standard_normal(signal.shape)).variances
+        sampling.spectrum_of(signal + np.sqrt(level * top) * rng.standard_normal(signal.shape))
         for level in (rng.uniform(0.02, 0.035), rng.uniform(0.4, 0.7))
     )
     percent, count = rng.choice([80, 85, 90]), rng.randint(2, 7)

@@ -22,10 +22,11 @@ from pcagrade.authoring import (
     draw_statements,
     series,
 )
-from pcagrade.exercises.libraries import LIBRARY_PCA
-from pcagrade.maths import classify, pca, sampling
+from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array, to_binary_places
 from pcagrade.maths.compare import direction_gap
+
+from .libraries import LIBRARY_PCA
 
 ROWS = 1500
 ACCURACY_TOLERANCE = 0.02
@@ -87,22 +88,23 @@ def _held_out_accuracies(trial: Trial) -> tuple[float, float]:
     y_train, y_test = y[train], y[test]
     if y_train.min() == y_train.max() or y_test.min() == y_test.max():
         raise Flaw("The rows are ordered so that one half holds a single class.")
-    X_train = X[train]
+    centred = X[train] - X[train].mean(axis=0)
     # The scatter is accurate enough for an accuracy, and at these sizes several times quicker than the SVD.
-    spreads, components = (found[..., ::-1] for found in np.linalg.eigh(classify.scatter(X_train)))
+    spreads, components = (found[..., ::-1] for found in np.linalg.eigh(centred.T @ centred))
     if not spreads[0] > 0:
         raise Flaw("All the rows of `X` are the same.")
     spreads = np.maximum(spreads, 1e-15 * spreads[0])
-    # Along the components the total scatter is diagonal, and it gives Fisher's direction as well.
-    weights = classify.class_gap(X_train, y_train) @ components / spreads
+    # Along the components the total scatter is diagonal, so least squares on the labels is a division.
+    weights = y_train @ centred @ components / spreads
 
     def accuracy(k: int) -> float:
         along = X @ (components[:, :k] @ weights[:k])
-        return classify.balanced_accuracy(
-            classify.predict_nearest_mean(along[train], y_train, along[test]), y_test
-        )
+        zeros, ones = (along[train][y_train == label].mean() for label in (0, 1))
+        is_one = (along[test] - (zeros + ones) / 2) * (ones - zeros) > 0
+        return float(is_one[y_test == 1].mean() + 1 - is_one[y_test == 0].mean()) / 2
 
-    return accuracy(d), accuracy(1 if kind == "high" else pca.choose_k(spreads, KEPT_VARIANCE))
+    kept = 1 + (spreads.cumsum() < KEPT_VARIANCE * spreads.sum()).sum()
+    return accuracy(d), accuracy(1 if kind == "high" else kept)
 
 
 @cache
@@ -146,18 +148,10 @@ def curve_plot(trial: Trial) -> Plot:
 
 
 def judge_direction(trial: Trial) -> None:
-    X, y = trial.args
-    direction = as_array(trial.got, trial.expected.shape)
-    if direction_gap(direction, trial.expected) <= 0.01:
-        return
-    # Textbooks also add the two class covariances, which weights unequal classes differently.
-    for ddof in (0, 1):
-        spread = np.cov(X[y == 0].T, ddof=ddof) + np.cov(X[y == 1].T, ddof=ddof)
-        if direction_gap(direction, np.linalg.solve(spread, classify.class_gap(X, y))) <= 0.01:
-            return
-    raise Flaw(
-        "Another direction separates the class means better, relative to the spread within the classes."
-    )
+    if direction_gap(as_array(trial.got, trial.expected.shape), trial.expected) > 0.01:
+        raise Flaw(
+            "Another direction separates the class means better, relative to the spread within the classes."
+        )
 
 
 def direction_behaviour(trial: Trial) -> Array:

@@ -17,10 +17,11 @@ from pcagrade.authoring import (
     as_items,
     as_number,
 )
-from pcagrade.exercises.libraries import LIBRARY_PCA
-from pcagrade.maths import pca
+from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap, subspace_gap, tied_groups
+
+from .libraries import LIBRARY_PCA
 
 TOLERANCE = 1e-3
 _MEAN_SHARE, _COMPONENTS_SHARE, _VARIANCES_SHARE = 1 / 6, 1 / 2, 1 / 3
@@ -70,7 +71,7 @@ def _check_components(trial: Trial, rows: bool) -> None:
 def _check_variances(trial: Trial, ddof: int) -> None:
     X, k = trial.args
     variances = _variances(trial) * (len(X) - ddof) / len(X)
-    right = trial.expected[2] if len(variances) == k else np.r_[pca.fit(X).variances, np.zeros(X.shape[1])]
+    right = trial.expected[2] if len(variances) == k else np.r_[sampling.spectrum_of(X), np.zeros(X.shape[1])]
     if not np.allclose(variances, right[: len(variances)], rtol=TOLERANCE, atol=1e-4):
         raise Flaw("`variances` are not the data's variances along its top components, largest first.")
 

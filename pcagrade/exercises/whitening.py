@@ -17,10 +17,11 @@ from pcagrade.authoring import (
     draw_statements,
     series,
 )
-from pcagrade.exercises.libraries import LIBRARY_PCA
 from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.maths.sampling import log_uniform
 from pcagrade.proofs.theorems import OWN_WHITENING_FAMILIES, WHITENING, own_whitening
+
+from .libraries import LIBRARY_PCA
 
 TOLERANCE = 1e-3
 

@@ -15,10 +15,11 @@ from pcagrade.authoring import (
     as_array,
     draw_statements,
 )
-from pcagrade.exercises.libraries import LIBRARY_PCA
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap
+
+from .libraries import LIBRARY_PCA
 
 TOLERANCE = 1e-3
 

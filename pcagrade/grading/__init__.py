@@ -1,1 +1,1 @@
-"""From a submission to a result."""
+"""From a program to a result."""

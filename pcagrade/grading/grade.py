@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from pcagrade.authoring.verdicts import Status, Verdict
 from pcagrade.grading.marking import fault_verdict, mark
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult, Result
-from pcagrade.grading.submission import Submission
+from pcagrade.intake.submission import Submission
+from pcagrade.parts.verdicts import Status, Verdict
 from pcagrade.plain import PUBLIC_CASES, Record
 from pcagrade.sandbox import Limits, Worker
 from pcagrade.sandbox.records import MEGABYTE
@@ -30,8 +30,8 @@ def grade(paper: Paper, submission: Submission, worker: Worker, limits: Limits) 
         if exercise == PUBLIC_CASES:
             return Record(
                 {
-                    part: [case.args for case in bench.public_half().cases]
-                    for part, bench in paper.benches.items()
+                    part: [case.args for case in suite.public_half().cases]
+                    for part, suite in paper.suites.items()
                 }
             )
         return paper.variants[exercise].given
@@ -78,7 +78,9 @@ def _may_have_stopped(part: PartResult, unset: Container[str]) -> bool:
 
 
 def uniform_result(paper: Paper, verdict: Verdict) -> Result:
-    parts = tuple(PartResult(part.id, part.points, verdict) for _, part in paper.each_part())
+    parts = tuple(
+        PartResult(part, question.part.points, verdict) for part, question in paper.questions.items()
+    )
     return Result(paper.assignment, paper.student, parts)
 
 

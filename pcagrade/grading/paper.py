@@ -1,19 +1,21 @@
 """All that marking one student needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
-from pcagrade.authoring.cases import Bench
 from pcagrade.authoring.exercise import Variant
-from pcagrade.authoring.keys import AnswerKey
-from pcagrade.authoring.parts import Part
 from pcagrade.authoring.solution import Solution
-from pcagrade.authoring.verdicts import Misconception
+from pcagrade.parts.base import Question
+from pcagrade.parts.cases import Suite
+from pcagrade.parts.keys import AnswerKey
+from pcagrade.parts.verdicts import Misconception
+from pcagrade.plain import Record
 
 
 @dataclass(frozen=True)
 class Paper:
-    """`variants` and `solutions` go by exercise; `benches` and `keys` by part.
+    """`variants` and `solutions` go by exercise; `suites` and `keys` by part.
 
     A self-check's paper has only public cases and no solutions, and a value with no key is checked for form.
     """
@@ -21,13 +23,35 @@ class Paper:
     assignment: str
     student: str
     variants: Mapping[str, Variant]
-    benches: Mapping[str, Bench]
+    suites: Mapping[str, Suite]
     misconceptions: Mapping[str, Misconception]
     keys: Mapping[str, AnswerKey] = field(default_factory=dict)
     solutions: Mapping[str, Solution] = field(default_factory=dict)
     proof_seed: int = 0
 
-    def each_part(self) -> Iterator[tuple[Variant, Part]]:
-        for variant in self.variants.values():
-            for part in variant.exercise.parts:
-                yield variant, part
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """By part, in the handout's order."""
+        return {question.part.id: question for name in self.variants for question in self.questions_of(name)}
+
+    def questions_of(self, exercise: str) -> list[Question]:
+        variant, solution = self.variants[exercise], self.solutions.get(exercise)
+
+        @cache
+        def working() -> Record:
+            return solution.with_working(variant.given) if solution else variant.given
+
+        return [
+            Question(
+                part,
+                variant.stated,
+                working,
+                self.keys.get(part.id),
+                self.suites.get(part.id),
+                solution and solution.answers[part.id],
+                self.misconceptions,
+                variant.exercise.answer_names,
+                self.proof_seed,
+            )
+            for part in variant.exercise.parts
+        ]

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from pcagrade.authoring.plots import Plot, Series
-from pcagrade.authoring.verdicts import ProofLine, Status, Verdict
+from pcagrade.parts.plots import Plot, Series
+from pcagrade.parts.verdicts import ProofLine, Status, Verdict
 
 
 @dataclass(frozen=True)

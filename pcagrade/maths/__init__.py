@@ -1,1 +1,1 @@
-"""The reference mathematics, in pure NumPy. Data matrices hold one sample per row."""
+"""Sampling and comparing, in pure NumPy. Data matrices hold one sample per row."""

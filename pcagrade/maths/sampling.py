@@ -9,6 +9,10 @@ from numpy.random import RandomState
 from pcagrade.maths.arrays import Array
 
 
+def seeded(seed: int) -> RandomState:
+    return RandomState([seed & 0xFFFFFFFF, seed >> 32])
+
+
 def orthonormal(rng: RandomState, rows: int, columns: int) -> Array:
     """A uniformly drawn (rows, columns) matrix with orthonormal columns."""
     return _orthonormalised(rng.standard_normal((rows, columns)))
@@ -38,6 +42,11 @@ def data_with_spectrum(rng: RandomState, n: int, d: int, variances: Array, mean_
     scores = _orthonormalised(noise - noise.mean(axis=0)) * np.sqrt(n * variances)
     mean = mean_size * rng.uniform(0.5, 1.5, d) * rng.choice([-1.0, 1.0], d)
     return np.asarray(scores @ orthonormal(rng, d, rank).T + mean)
+
+
+def spectrum_of(X: Array) -> Array:
+    """The variances (divisor n) that a sample came out with, largest first."""
+    return np.asarray(np.linalg.svd(X - X.mean(axis=0), compute_uv=False) ** 2 / len(X))
 
 
 def labels(rng: RandomState, n: int, share_of_ones: float = 0.5) -> Array:

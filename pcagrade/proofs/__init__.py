@@ -1,8 +1,9 @@
 """Chains of matrix equalities, checked step by step."""
 
+from pcagrade.proofs.declaration import Solved
 from pcagrade.proofs.report import Fault, FaultKind, Line, ProofReport
 from pcagrade.proofs.symbols import Structure, Symbol
-from pcagrade.proofs.theorem import Fact, Solved, Theorem
+from pcagrade.proofs.theorem import Fact, Theorem
 
 __all__ = [
     "Fact",

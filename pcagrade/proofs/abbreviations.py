@@ -11,7 +11,7 @@ from pcagrade.proofs.expression import Expression, size_of
 from pcagrade.proofs.grammar import parse
 from pcagrade.proofs.limits import MAX_ABBREVIATION_SIZE, MAX_ABBREVIATIONS
 from pcagrade.proofs.remarks import mathematics_of
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.symbols import Symbol, Vocabulary
 from pcagrade.proofs.tokens import tokenise
 
@@ -60,5 +60,5 @@ def _meaning(line: str, notation: Notation) -> Expression | None:
         return None
     try:
         return notation.parse(chains[0][0], line)
-    except Flaw:
+    except Meaningless:
         return None

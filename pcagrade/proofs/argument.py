@@ -36,7 +36,7 @@ class Argument:
         return Term(expression, shape_of(expression, self.worlds.claim.vocabulary), names_in(expression))
 
     def add(self, expression: Expression) -> Term:
-        """Enter an expression, joined to any earlier form of itself. Raises Flaw if it has no value."""
+        """Enter an expression, joined to any earlier form of it. Raises Meaningless if it has no value."""
         term = self.term(expression)
         # Without this, a weight that is 0/0 under all the facts could be 0 under one and 1 under another.
         self.evaluator.value(self.worlds.true, expression)

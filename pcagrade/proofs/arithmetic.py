@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from pcagrade.proofs.report import FaultKind, Flaw
+from pcagrade.proofs.report import FaultKind, Meaningless
 
 Value = fmpq | fmpq_mat
 
 
-class Undefined(Flaw):
+class Undefined(Meaningless):
     """The expression has no exact value on these matrices, though it may on others."""
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from pcagrade.errors import AuthorError
 from pcagrade.proofs.chains import split_chains
+from pcagrade.proofs.declaration import Declaration, Solved
 from pcagrade.proofs.expression import Expression
 from pcagrade.proofs.grammar import parse
 from pcagrade.proofs.latex import to_latex
 from pcagrade.proofs.recipes import Recipe, recipe_for
 from pcagrade.proofs.remarks import mathematics_of
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.shapes import ANY, common_shape, describe, shape_of
 from pcagrade.proofs.symbols import Vocabulary
-from pcagrade.proofs.theorem import Solved, Theorem
 from pcagrade.proofs.tokens import tokenise
 
 
@@ -47,7 +47,7 @@ class Claim:
         return " = ".join(to_latex(side, self.vocabulary) for side in sides)
 
 
-def read_claim(theorem: Theorem) -> Claim:
+def read_claim(theorem: Declaration) -> Claim:
     ends = _sides(theorem, f"{theorem.start} = {theorem.goal}")
     if len(ends) != 2:
         raise AuthorError(f"Theorem {theorem.name}: the start and the goal must each be one expression.")
@@ -78,24 +78,24 @@ def read_claim(theorem: Theorem) -> Claim:
     )
 
 
-def _sides(theorem: Theorem, equation: str) -> tuple[Expression, ...]:
+def _sides(theorem: Declaration, equation: str) -> tuple[Expression, ...]:
     vocabulary = theorem.vocabulary
     try:
         chains = split_chains(tokenise(mathematics_of(equation, vocabulary), vocabulary), wrapped=True)
         sides = tuple(parse(tokens, equation, vocabulary, {}) for chain in chains for tokens in chain)
         if len(sides) < 2:
-            raise Flaw("It must be an equation.")
+            raise Meaningless("It must be an equation.")
         shape = ANY
         for other in (shape_of(side, vocabulary) for side in sides):
             if (common := common_shape(shape, other)) is None:
-                raise Flaw(f"It equates {describe(shape)} with {describe(other)}.")
+                raise Meaningless(f"It equates {describe(shape)} with {describe(other)}.")
             shape = common
-    except Flaw as flaw:
+    except Meaningless as flaw:
         raise AuthorError(f"Theorem {theorem.name}, in {equation!r}: {flaw.message}") from None
     return sides
 
 
-def _recipe(theorem: Theorem, equation: str) -> Recipe:
+def _recipe(theorem: Declaration, equation: str) -> Recipe:
     if recipe := recipe_for(_sides(theorem, equation), theorem.vocabulary):
         return recipe
     raise AuthorError(

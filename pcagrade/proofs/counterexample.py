@@ -10,7 +10,7 @@ from pcagrade.proofs.arithmetic import Value, equal
 from pcagrade.proofs.claim import Claim
 from pcagrade.proofs.evaluation import Evaluator, World
 from pcagrade.proofs.expression import Expression, names_in
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.sampling import SMALL_SAMPLES, SmallSampler, Space
 from pcagrade.proofs.symbols import SAMPLES
 from pcagrade.proofs.worlds import draw_free, draw_true
@@ -32,7 +32,7 @@ def counterexample(claim: Claim, first: Expression, second: Expression) -> str |
         for world in worlds:
             try:
                 left, right = evaluator.value(world, first), evaluator.value(world, second)
-            except Flaw:
+            except Meaningless:
                 continue
             if not equal(left, right) and max(len(_text(left)), len(_text(right))) < _LONGEST:
                 values = ", ".join(f"{name} = {_text(world.values[name])}" for name in shown)

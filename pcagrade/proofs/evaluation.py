@@ -23,7 +23,7 @@ from pcagrade.proofs.expression import (
     Transpose,
 )
 from pcagrade.proofs.limits import MAX_BITS, MAX_WORK
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.sampling import Space
 
 
@@ -38,7 +38,7 @@ class World:
         return World(self.space, {**self.values, **changes})
 
 
-class TooMuchWork(Flaw):
+class TooMuchWork(Meaningless):
     def __init__(self) -> None:
         super().__init__("The numbers in this proof grow too large to check. Use shorter expressions.")
 

@@ -24,7 +24,7 @@ from pcagrade.proofs.expression import (
     product_of,
 )
 from pcagrade.proofs.limits import MAX_ABBREVIATION_SIZE, MAX_DIGITS, MAX_EXPONENT, MAX_NESTING
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.shapes import dot_position, is_diagonal_by_structure, shape_of
 from pcagrade.proofs.symbols import ONE, SAMPLES, Vocabulary
 
@@ -71,14 +71,14 @@ def parse(
         try:
             parser.feed_token(token)
         except UnexpectedToken:
-            raise Flaw(_unexpected(token, text, vocabulary), token.start_pos) from None
+            raise Meaningless(_unexpected(token, text, vocabulary), token.start_pos) from None
     try:
         tree = parser.feed_token(Token("$END", ""))
     except UnexpectedToken:
         hint = (
             "The expression stops early. Look for an unclosed bracket or an operator with nothing after it."
         )
-        raise Flaw(hint, tokens[-1].start_pos) from None
+        raise Meaningless(hint, tokens[-1].start_pos) from None
     _limit_nesting(tree)
     return _Builder(vocabulary, meanings).build(tree)
 
@@ -103,12 +103,12 @@ def _limit_nesting(tree: _Node) -> None:
     for _ in range(MAX_NESTING):
         level = [child for node in level if isinstance(node, Tree) for child in node.children]
     if level:
-        raise Flaw(f"The expression is nested more than {MAX_NESTING} deep. Write it more simply.")
+        raise Meaningless(f"The expression is nested more than {MAX_NESTING} deep. Write it more simply.")
 
 
 def _number(token: Token) -> Fraction:
     if sum(map(str.isdigit, token)) > MAX_DIGITS:
-        raise Flaw(f"A number may have at most {MAX_DIGITS} digits.", token.start_pos)
+        raise Meaningless(f"A number may have at most {MAX_DIGITS} digits.", token.start_pos)
     return Fraction(token.value)
 
 
@@ -116,10 +116,10 @@ def _exponent(node: _Node) -> tuple[Fraction, bool]:
     """The power, and whether it also transposes, as `-T/2` does."""
     if isinstance(node, Token):
         if node.type not in ("NUMBER", "TRANSPOSE"):
-            raise Flaw(_EXPONENT_HINT, node.start_pos)
+            raise Meaningless(_EXPONENT_HINT, node.start_pos)
         return (_number(node), False) if node.type == "NUMBER" else (Fraction(1), True)
     if node.data not in ("sum", "sign", "product", "fraction", "transpose"):
-        raise Flaw(_EXPONENT_HINT)
+        raise Meaningless(_EXPONENT_HINT)
     children = node.children
     if node.data == "fraction":
         children = [children[1], Token("OVER", "/"), children[2]]
@@ -131,7 +131,7 @@ def _exponent(node: _Node) -> tuple[Fraction, bool]:
             continue
         value, flip = _exponent(child)
         if operator == "OVER" and (flip or not value):
-            raise Flaw(_EXPONENT_HINT)
+            raise Meaningless(_EXPONENT_HINT)
         if adding:
             total += -value if operator == "MINUS" else value
         else:
@@ -139,7 +139,7 @@ def _exponent(node: _Node) -> tuple[Fraction, bool]:
         flips.append(flip)
         operator = ""
     if adding and len(set(flips)) > 1:
-        raise Flaw(_EXPONENT_HINT)
+        raise Meaningless(_EXPONENT_HINT)
     return total, flips[0] if adding else sum(flips) % 2 == 1
 
 
@@ -186,12 +186,14 @@ class _Builder:
                 return Name(token.value)
             case "IDENTITY":
                 return Identity(token.value if token.value in self.vocabulary.sizes else None)
-        raise Flaw("A symbol is missing here. A transpose follows what it applies to.", token.start_pos)
+        raise Meaningless(
+            "A symbol is missing here. A transpose follows what it applies to.", token.start_pos
+        )
 
     def _expanded(self, token: Token) -> Expression:
         if meaning := self.meanings[token.value]:
             return meaning
-        raise Flaw(
+        raise Meaningless(
             f"The definition of {token.value} cannot be read. Write it on one line, from earlier symbols "
             f"and in at most {MAX_ABBREVIATION_SIZE} symbols and operations.",
             token.start_pos,
@@ -233,7 +235,7 @@ class _Builder:
     def _power(self, base: _Node, exponent: _Node) -> Expression:
         value, transposes = _exponent(exponent)
         if max(abs(value.numerator), value.denominator) > MAX_EXPONENT:
-            raise Flaw(f"An exponent is a whole number or a fraction of numbers up to {MAX_EXPONENT}.")
+            raise Meaningless(f"An exponent is a whole number or a fraction of numbers up to {MAX_EXPONENT}.")
         if transposes and value == 1:
             return Transpose(self.build(base))
         power = Power(self.build(base), value)
@@ -242,7 +244,7 @@ class _Builder:
     def _call(self, function: str, arguments: list[_Node]) -> Expression:
         wanted = 2 if function in ("dot", "power") else 1
         if len(arguments) != wanted:
-            raise Flaw(f"{function} takes {'two arguments' if wanted == 2 else 'one argument'}.")
+            raise Meaningless(f"{function} takes {'two arguments' if wanted == 2 else 'one argument'}.")
         if function == "power":
             return self._power(*arguments)
         operand = self.build(arguments[0])
@@ -252,7 +254,9 @@ class _Builder:
             case "diag" if is_diagonal_by_structure(operand, self.vocabulary):
                 return operand
             case "diag":
-                raise Flaw("diag can be read only of a matrix that is diagonal already. Do without it.")
+                raise Meaningless(
+                    "diag can be read only of a matrix that is diagonal already. Do without it."
+                )
             case "sqrt":
                 return Power(operand, Fraction(1, 2))
             case "inv":
@@ -269,7 +273,7 @@ class _Builder:
         # The operand appears twice, so nesting would double the tree at every level.
         nested = isinstance(source, Tree) and any(source.scan_values(lambda token: token == "cov"))
         if nested or SAMPLES not in self.vocabulary.sizes:
-            raise Flaw("Write this covariance out as a product of matrices.")
+            raise Meaningless("Write this covariance out as a product of matrices.")
         return Quotient(Product((Transpose(data), data)), Name(SAMPLES))
 
 

@@ -10,7 +10,7 @@ from pcagrade.proofs.arithmetic import Undefined, ratio
 from pcagrade.proofs.evaluation import Evaluator, TooMuchWork
 from pcagrade.proofs.expression import Expression, Identity, Negative, Product, Sum, Trace, Transpose
 from pcagrade.proofs.limits import MAX_LEMMA_WORK
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.shapes import ANY, ANY_SQUARE, common_shape, shape_of
 from pcagrade.proofs.substitution import Substitution
 from pcagrade.proofs.symbols import Shape
@@ -38,7 +38,7 @@ class Lemmas:
                 try:
                     if derives(first, second, old, new):
                         return True
-                except Flaw:
+                except Meaningless:
                     if self.evaluator.exhausted:
                         return False
         return False

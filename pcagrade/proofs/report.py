@@ -43,7 +43,7 @@ class ProofReport:
     fault: Fault | None
 
 
-class Flaw(Exception):
+class Meaningless(Exception):
     """Raised inside the checker by text that has no meaning. `offset` points into that text."""
 
     def __init__(self, message: str, offset: int | None = None, kind: FaultKind = FaultKind.UNREADABLE):

@@ -18,7 +18,7 @@ from pcagrade.proofs.expression import (
     names_in,
     walk,
 )
-from pcagrade.proofs.report import FaultKind, Flaw
+from pcagrade.proofs.report import FaultKind, Meaningless
 from pcagrade.proofs.symbols import ONE, SCALAR, Shape, Structure, Vocabulary
 
 # A multiple of a bare I, and a bare 0.
@@ -45,7 +45,7 @@ def common_shape(first: Shape, second: Shape) -> Shape | None:
 
 
 def shape_of(expression: Expression, vocabulary: Vocabulary) -> Shape:
-    """Raises Flaw where the parts do not fit together."""
+    """Raises Meaningless where the parts do not fit together."""
     match expression:
         case Number(value):
             return SCALAR if value else ANY
@@ -76,7 +76,7 @@ def shape_of(expression: Expression, vocabulary: Vocabulary) -> Shape:
             _square(operand, vocabulary, "a trace")
             return SCALAR
         case Norm():
-            raise Flaw("A norm can be checked only when it is squared. Write ||v||^2 or v^T v.")
+            raise Meaningless("A norm can be checked only when it is squared. Write ||v||^2 or v^T v.")
 
 
 def is_diagonal_by_structure(expression: Expression, vocabulary: Vocabulary) -> bool:
@@ -97,8 +97,8 @@ def dot_position(factors: list[Expression], signs: set[int], vocabulary: Vocabul
     return None
 
 
-def _mismatch(message: str) -> Flaw:
-    return Flaw(message, kind=FaultKind.SHAPES)
+def _mismatch(message: str) -> Meaningless:
+    return Meaningless(message, kind=FaultKind.SHAPES)
 
 
 def _square(operand: Expression, vocabulary: Vocabulary, operation: str) -> Shape:
@@ -154,7 +154,7 @@ def _require_positive(operand: Expression, vocabulary: Vocabulary) -> None:
     symbols = [vocabulary.symbols[name] for name in names_in(operand)]
     signed = any(ONE in symbol.shape and symbol.structure != Structure.POSITIVE for symbol in symbols)
     if signed or any(isinstance(node, Negative | Trace) for node in walk(operand)):
-        raise Flaw(
+        raise Meaningless(
             "A root can be checked only of sums and products of positive quantities. Do without this one."
         )
 

@@ -9,7 +9,7 @@ from pcagrade.proofs.argument import Argument, Term
 from pcagrade.proofs.chains import Chain
 from pcagrade.proofs.evaluation import TooMuchWork
 from pcagrade.proofs.expression import Expression, Norm, Trace, walk
-from pcagrade.proofs.report import FaultKind, Flaw
+from pcagrade.proofs.report import FaultKind, Meaningless
 from pcagrade.proofs.shapes import ANY, common_shape, describe, shape_of, with_sized_traces
 
 
@@ -25,7 +25,7 @@ class Step:
     term: Term | None = None
     previous: Term | None = None
     reason: str = ""
-    flaw: Flaw | None = None
+    flaw: Meaningless | None = None
     opens: bool = False
 
 
@@ -57,7 +57,7 @@ class Walk:
             term = self.argument.add(self._sized(expression, None if opens else previous))
         except TooMuchWork:
             raise
-        except Flaw as flaw:
+        except Meaningless as flaw:
             return Step(offset, expression, flaw=flaw, opens=opens)
         shape_before, common = self._shape, common_shape(self._shape, term.shape)
         self._shape = common or term.shape
@@ -65,7 +65,7 @@ class Walk:
             message = (
                 f"It equates {describe(shape_before)} with {describe(term.shape)}. Check each factor's size."
             )
-            return Step(offset, expression, term, flaw=Flaw(message, kind=FaultKind.SHAPES))
+            return Step(offset, expression, term, flaw=Meaningless(message, kind=FaultKind.SHAPES))
         if previous is None or (opens and self._recalls(previous, term)):
             return Step(offset, expression, term, opens=opens)
         if reason := self._reason(previous, term, restarts):
@@ -75,7 +75,7 @@ class Walk:
             return Step(offset, expression, term, opens=True)
         true = self.argument.agree(self.argument.worlds.true, previous, term)
         kind = FaultKind.TOO_BIG if true else FaultKind.FALSE
-        return Step(offset, expression, term, previous, flaw=Flaw("", kind=kind))
+        return Step(offset, expression, term, previous, flaw=Meaningless("", kind=kind))
 
     def _recalls(self, previous: Term, term: Term) -> bool:
         """Whether a line begins by going back to an expression before the last."""

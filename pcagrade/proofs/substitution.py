@@ -20,7 +20,7 @@ from pcagrade.proofs.expression import (
     product_of,
     size_of,
 )
-from pcagrade.proofs.report import FaultKind, Flaw
+from pcagrade.proofs.report import FaultKind, Meaningless
 from pcagrade.proofs.shapes import is_diagonal_by_structure, shape_of
 from pcagrade.proofs.symbols import SCALAR, Shape, Vocabulary
 
@@ -65,7 +65,7 @@ class Substitution:
         def replacement(run: Expression) -> Expression | None:
             try:
                 fits = [pair for pair in pairs if pair[0] == shape_of(run, self.vocabulary)]
-            except Flaw as flaw:
+            except Meaningless as flaw:
                 # A run may start inside a number, as `u S` does in `u'u S`.
                 if flaw.kind == FaultKind.SHAPES:
                     return None

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import cache
 
 from pcagrade.errors import AuthorError
+from pcagrade.proofs.declaration import Solved
 from pcagrade.proofs.symbols import Structure, Symbol
-from pcagrade.proofs.theorem import Solved, Theorem
+from pcagrade.proofs.theorem import Theorem
 
 OWN_WHITENING_FAMILIES = ("zca", "rotated", "rescaled", "floored")
 _SCALES = range(2, 10)

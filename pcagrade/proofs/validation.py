@@ -6,7 +6,7 @@ from pcagrade.errors import AuthorError
 from pcagrade.proofs.arithmetic import as_matrix, is_diagonal
 from pcagrade.proofs.claim import Claim
 from pcagrade.proofs.evaluation import Evaluator, World
-from pcagrade.proofs.report import Flaw
+from pcagrade.proofs.report import Meaningless
 from pcagrade.proofs.symbols import Structure, Symbol
 from pcagrade.proofs.worlds import Justification, Worlds, holds, worlds_of
 
@@ -14,7 +14,7 @@ from pcagrade.proofs.worlds import Justification, Worlds, holds, worlds_of
 def validate(claim: Claim, seed: int) -> None:
     try:
         problem = next(_problems(worlds_of(claim, seed)), None)
-    except Flaw as flaw:
+    except Meaningless as flaw:
         problem = flaw.message
     if problem:
         raise AuthorError(f"Theorem {claim.name}: {problem}")

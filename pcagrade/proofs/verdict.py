@@ -13,7 +13,7 @@ from pcagrade.proofs.evaluation import TooMuchWork
 from pcagrade.proofs.lemmas import LEMMA, Lemmas
 from pcagrade.proofs.limits import MAX_CHARACTERS, MAX_EXPRESSIONS
 from pcagrade.proofs.remarks import mathematics_of, restore_backslashes
-from pcagrade.proofs.report import Fault, FaultKind, Flaw, Line, ProofReport
+from pcagrade.proofs.report import Fault, FaultKind, Line, Meaningless, ProofReport
 from pcagrade.proofs.steps import Step, Walk
 from pcagrade.proofs.theorem import Theorem
 from pcagrade.proofs.tokens import tokenise
@@ -127,7 +127,7 @@ def _position(text: str, offset: int) -> str:
     return f"Line {len(lines)}, column {len(lines[-1]) + 1}"
 
 
-def _explain(step: Step, flaw: Flaw, claim: Claim) -> str:
+def _explain(step: Step, flaw: Meaningless, claim: Claim) -> str:
     if step.previous is None or step.term is None:
         return flaw.message
     if flaw.kind == FaultKind.FALSE:

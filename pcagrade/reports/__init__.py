@@ -1,1 +1,1 @@
-"""Feedback pages, the class report and their figures."""
+"""What the instructor sees of a whole class."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
 from pcagrade.authoring import Plot, series
-from pcagrade.course.release import Release
-from pcagrade.course.standings import Standing
-from pcagrade.reports.markup import template
+from pcagrade.feedback.markup import template
+from pcagrade.records.standings import Standing
+from pcagrade.release.stored import Release
 from pcagrade.reports.review import Concern
 from pcagrade.reports.statistics import MIN_GROUP, Marks, held_misconceptions
 
@@ -20,7 +21,7 @@ def class_report(release: Release, class_: Sequence[Standing], concerns: Sequenc
     marks = Marks(release, attempted)
     scores = [result.score for result in results if not result.grader_failed]
     most = release.assignment.max_points
-    return template("report.html").render(
+    return template("report.html", Path(__file__).with_name("templates")).render(
         title=release.assignment.settings.title,
         roster_size=len(class_),
         handed_in={result.student for result in results},

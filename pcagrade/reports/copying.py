@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pcagrade.authoring import Number
-from pcagrade.course.release import Release
 from pcagrade.grading.result import Result
+from pcagrade.parts.base import Telltale
+from pcagrade.release.stored import Release
 
 # The expected number of honest students flagged in a whole class is at most this.
 FALSE_FLAGS = 0.03
@@ -29,7 +29,7 @@ class Match:
 class _Keys:
     """One part's keys across the class, sorted so that no pair of students is ever compared."""
 
-    def __init__(self, part: Number, by_student: Mapping[str, float]) -> None:
+    def __init__(self, part: Telltale, by_student: Mapping[str, float]) -> None:
         self.part, self.by_student = part, by_student
         self.students = sorted(by_student, key=by_student.__getitem__)
         self.sorted = [by_student[student] for student in self.students]
@@ -91,12 +91,12 @@ def matches(release: Release, results: Sequence[Result]) -> list[Match]:
 def _class_keys(release: Release) -> dict[str, _Keys]:
     return {
         part.id: _Keys(
-            part, {s: entry.variants[name]["keys"][part.id]["value"] for s, entry in release.entries.items()}
+            part.telltale,
+            {s: entry.variants[name]["keys"][part.id]["value"] for s, entry in release.entries.items()},
         )
         for name, exercise in release.assignment.exercises.items()
         for part in exercise.parts
-        # A wide absolute tolerance is right for most of the class, and so shows nothing.
-        if isinstance(part, Number) and part.within is None
+        if part.telltale
     }
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pcagrade.authoring.verdicts import Status
-from pcagrade.course.notebooks import PLACEHOLDER_ID
-from pcagrade.course.release import Release
-from pcagrade.course.standings import Standing
 from pcagrade.grading.result import Result
 from pcagrade.maths.arrays import to_figures
+from pcagrade.parts.verdicts import Status
+from pcagrade.records.standings import Standing
+from pcagrade.release.notebooks import PLACEHOLDER_ID
+from pcagrade.release.stored import Release
 from pcagrade.reports.copying import Match, matches
 
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from pcagrade.authoring import Misconception
-from pcagrade.course.release import Release
-from pcagrade.grading.functions import LIBRARY_CALL
 from pcagrade.grading.result import Result
 from pcagrade.maths.arrays import Array
+from pcagrade.parts.function import LIBRARY_CALL
+from pcagrade.release.stored import Release
 
 MIN_GROUP = 10
 _MIN_SHORTFALL = 0.15

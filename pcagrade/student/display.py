@@ -3,7 +3,7 @@
 import sys
 
 from pcagrade.course.prompts import without_pictures
-from pcagrade.reports.text import plain_maths
+from pcagrade.feedback.text import plain_maths
 
 
 def _in_a_notebook() -> bool:

@@ -9,7 +9,7 @@ from numpy.random import RandomState
 
 from pcagrade.authoring import Plot, scree_plot, series
 from pcagrade.errors import InputError
-from pcagrade.maths import classify, pca, sampling
+from pcagrade.maths import sampling
 
 Scene = tuple[list[Plot], str]
 
@@ -38,14 +38,14 @@ def direction_scene(angle: float, correlation: float) -> Scene:
     ]
     return (
         plots,
-        f"Variance along yours: {variance:.2f}. The largest eigenvalue: {pca.fit(X).variances[0]:.2f}.",
+        f"Variance along yours: {variance:.2f}. The largest eigenvalue: {sampling.spectrum_of(X)[0]:.2f}.",
     )
 
 
 def noise_scene(noise: float, rank: int) -> Scene:
     rng = RandomState(0)
     signal = sampling.data_with_spectrum(rng, 120, 20, np.linspace(9, 4, rank))
-    variances = pca.fit(signal + noise * rng.standard_normal(signal.shape)).variances
+    variances = sampling.spectrum_of(signal + noise * rng.standard_normal(signal.shape))
     gap = f"{variances[rank - 1] / variances[rank]:.1f}"
     caption = f"The last real component has {gap} times the variance of the first that is only noise."
     return [scree_plot(variances, f"Rank {rank} plus noise")], caption
@@ -56,11 +56,14 @@ def signal_scene(component: int) -> Scene:
     rng, variances = RandomState(0), 10 * 0.7 ** np.arange(15)
     y = sampling.labels(rng, 2000)
     X = sampling.labelled_scores(rng, y, variances, component - 1, shift=2.0)
-    curve = classify.accuracy_curve(X[:1000], y[:1000], X[1000:], y[1000:])
-    k = pca.choose_k(variances, 0.95)
+    # The columns are the components already and are independent, so each simply adds its own vote.
+    votes = X[1000:] * ((2 * y[:1000] - 1) @ X[:1000]) / variances
+    curve = ((votes.cumsum(axis=1) > 0) == y[1000:, None]).mean(axis=0)
+    kept = variances.cumsum() / variances.sum()
+    k = (kept < 0.95).sum() + 1
     lines = (
         series("test accuracy", "line", curve),
-        series("variance kept", "dashed", pca.cumulative_shares(variances)),
+        series("variance kept", "dashed", kept),
     )
     plot = Plot(f"The label lies along component {component}", "components kept", "share", lines)
     return [plot], f"Keeping 95% of the variance takes {k} components and scores {curve[k - 1]:.2f}."

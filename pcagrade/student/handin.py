@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pcagrade.course.selfcheck import SelfCheck
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole, zipped
 from pcagrade.ids import unusable_because
+from pcagrade.student.selfcheck import SelfCheck
 
 
 def pack(file: Path, checked: SelfCheck, folder: Path | None) -> tuple[Path, list[str]]:

@@ -7,17 +7,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pcagrade.authoring import Function
-from pcagrade.authoring.cases import Bench
 from pcagrade.authoring.keys import fair_variant
 from pcagrade.course.assignment import Assignment, single_exercise
-from pcagrade.course.drawing import fair_bench
 from pcagrade.course.folder import Course, Secret
 from pcagrade.course.kit import read_practice_kit
 from pcagrade.course.library import Library, bundled_folder
-from pcagrade.course.practice_handout import PRACTICE_KIT
 from pcagrade.errors import InputError
 from pcagrade.grading.paper import Paper
+from pcagrade.parts.cases import Suite
+from pcagrade.release.practice import PRACTICE_KIT
 from pcagrade.student.work import Work, find_kit
 
 _NOT_A_SECRET = Secret(b"practice")
@@ -42,8 +40,8 @@ def practice_assignment(name: str, library: Library) -> Assignment:
 
 
 @cache
-def _bench(name: str, own: tuple[tuple[str, str], ...], part: str) -> Bench:
-    return fair_bench(single_exercise(name, Library(dict(own))), _NOT_A_SECRET, part)
+def _suite(name: str, own: tuple[tuple[str, str], ...], part: str) -> Suite:
+    return single_exercise(name, Library(dict(own))).draw_suite(part, _NOT_A_SECRET.seed)
 
 
 def fresh_paper(assignment: Assignment, secret: Secret | None = None) -> Paper:
@@ -51,9 +49,9 @@ def fresh_paper(assignment: Assignment, secret: Secret | None = None) -> Paper:
     secret = secret or Secret(secrets.token_bytes())
     variant, keys = fair_variant(exercise, assignment.solutions[name], secret.seed)
     own = tuple(assignment.library.own.items())
-    benches = {part.id: _bench(name, own, part.id) for part in exercise.parts if isinstance(part, Function)}
+    suites = {part.id: _suite(name, own, part.id) for part in exercise.parts if part.has_cases}
     return Paper(
-        name, "practice", {name: variant}, benches, assignment.misconceptions, keys, assignment.solutions
+        name, "practice", {name: variant}, suites, assignment.misconceptions, keys, assignment.solutions
     )
 
 
@@ -61,7 +59,7 @@ class Practice(Work):
     def solution(self) -> None:
         """Show the worked solution for these numbers."""
         for name, variant in self._paper.variants.items():
-            worked = self._assignment.prompts.worked(variant, self._paper.solutions[name], self._paper.keys)
+            worked = self._assignment.prompts.worked(self._paper, name)
             self._show_sections(variant, worked)
 
 

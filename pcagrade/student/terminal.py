@@ -10,22 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from pcagrade.authoring import Function, Proof, Record, Text
+from pcagrade.authoring import Record
 from pcagrade.authoring.exercise import MAX_STATED, Variant
-from pcagrade.authoring.parts import Part
-from pcagrade.authoring.verdicts import Status
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.prompts import PICTURE, heading
-from pcagrade.course.selfcheck import student_worker
+from pcagrade.feedback.markup import STATUS_WORDS
+from pcagrade.feedback.text import explanation, plain_maths
 from pcagrade.grading.grade import grade, unreadable_result
 from pcagrade.grading.marking import mark
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult
-from pcagrade.grading.submission import UnreadableSubmission, read_submission
 from pcagrade.grading.typed import typed_values
-from pcagrade.reports.markup import STATUS_WORDS
-from pcagrade.reports.text import explanation, plain_maths
+from pcagrade.intake.submission import UnreadableSubmission, read_submission
+from pcagrade.parts.base import Part
+from pcagrade.parts.verdicts import Status
 from pcagrade.sandbox import LiveSession
+from pcagrade.student.selfcheck import student_worker
 
 _TRIES = 2
 
@@ -44,7 +44,7 @@ class Round:
     def play(self) -> None:
         prompts, exercise = self.assignment.prompts, self.variant.exercise
         question = prompts.question(self.variant)
-        worked = prompts.worked(self.variant, self.paper.solutions[self.name], self.paper.keys)
+        worked = prompts.worked(self.paper, self.name)
         self.say(f"## {exercise.title}\n\n{question.introduction}")
         if datasets := _datasets(self.variant.given):
             np.savez(file := self.file.with_suffix(".npz"), **datasets)
@@ -53,7 +53,7 @@ class Round:
             )
         for part in exercise.parts:
             self.say(f"{heading(part)}\n\n{question.parts[part.id]}")
-            if isinstance(part, Text) or not self._gets_it_right(part):
+            if part.by_hand or not self._gets_it_right(part):
                 self.say(f"**Solution.** {worked.introduction}\n\n{worked.parts[part.id]}")
                 worked = replace(worked, introduction="")
 
@@ -62,7 +62,7 @@ class Round:
 
     def _gets_it_right(self, part: Part) -> bool:
         for _ in range(_TRIES):
-            result = self._from_file(part) if isinstance(part, Function) else self._from_prompt(part)
+            result = self._from_file(part) if part.has_cases else self._from_prompt(part)
             if result is None:
                 return False
             why = explanation(result)
@@ -73,11 +73,11 @@ class Round:
 
     def _from_prompt(self, part: Part) -> PartResult | None:
         text = self.ask(f"{part.name} (Enter to see the solution) = ").strip()
-        while isinstance(part, Proof) and text and (line := self.ask("… (Enter to finish) ")):
+        while part.is_written and text and (line := self.ask("… (Enter to finish) ")):
             text += f"\n{line}"
         if not text:
             return None
-        typed = {} if isinstance(part, Proof) else typed_values([f"answer = {text.replace('^', '**')}"])
+        typed = {} if part.is_written else typed_values([f"answer = {text.replace('^', '**')}"])
         # Letters such as `e` and numbers such as `0,65` are read as they were typed.
         is_literal = "answer" in typed and not re.fullmatch(r"[a-z]|\d+,\d+", text)
         self.answers[part.name] = typed["answer"] if is_literal else text
@@ -86,11 +86,9 @@ class Round:
             result for result in mark(self.paper, LiveSession(self.answers), sources) if result.id == part.id
         )
 
-    def _from_file(self, part: Function) -> PartResult | None:
+    def _from_file(self, part: Part) -> PartResult | None:
         if not self.file.exists():
-            starters = [
-                p.starter for p in self.variant.exercise.parts if isinstance(p, Function) and p.starter
-            ]
+            starters = [p.starter for p in self.variant.exercise.parts if p.has_cases and p.starter]
             self.file.write_text("\n\n\n".join(["import numpy as np", *starters]) + "\n", encoding="utf-8")
         if self.ask(
             f"Write {part.name} in {self.file}, then press Enter (or type s for the solution) "

@@ -11,16 +11,16 @@ from typing import Any
 from pcagrade.authoring.exercise import Variant
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.kit import Kit
-from pcagrade.course.notebooks import PLACEHOLDER_ID
 from pcagrade.course.prompts import Sections, heading
 from pcagrade.course.settings import read_text
 from pcagrade.errors import InputError
+from pcagrade.feedback.pages import notebook_feedback
+from pcagrade.feedback.text import PASSING, check_summary, check_text
 from pcagrade.files import write_whole
 from pcagrade.grading.marking import mark
 from pcagrade.grading.paper import Paper
 from pcagrade.plain import Record
-from pcagrade.reports.feedback import notebook_feedback
-from pcagrade.reports.text import PASSING, check_summary, check_text
+from pcagrade.release.notebooks import PLACEHOLDER_ID
 from pcagrade.sandbox import LiveSession
 from pcagrade.student.display import show_html, show_markdown
 
@@ -102,9 +102,9 @@ class Work:
 
     def cases(self, part: str) -> list[tuple[Any, ...]]:
         """The arguments of a function's public cases, as in `fit_pca(*work.cases("fit_pca")[0])`."""
-        if part not in self._paper.benches:
-            raise InputError(f"{part!r} has no cases. These do: {', '.join(self._paper.benches)}.")
-        return [case.fresh_args() for case in self._paper.benches[part].public_half().cases]
+        if part not in self._paper.suites:
+            raise InputError(f"{part!r} has no cases. These do: {', '.join(self._paper.suites)}.")
+        return [case.fresh_args() for case in self._paper.suites[part].public_half().cases]
 
     def _chosen(self, name: str | None) -> list[Variant]:
         chosen = list(self._narrowed(name))

@@ -15,7 +15,7 @@ def test_a_worker_is_killed_and_every_student_is_still_stored_exactly_once(tmp_p
     root, students = new_course(tmp_path / "course", ["spectrum", "svd"]), [f"s{n:02}" for n in range(24)]
     release = released(root, students)
     for number, student in enumerate(students):
-        answers = model_code(release.rubric.paper(release.entries[student]))
+        answers = model_code(release.scheme.paper(release.entries[student]))
         answers |= {"k_needed": "k_needed = 0"} if number % 2 else {}
         write(root / "in" / f"{student}.py", script(answers) + "import time\ntime.sleep(0.2)")
     elsewhere, contact = tmp_path / "elsewhere", tmp_path / "scheduler.json"

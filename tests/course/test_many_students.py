@@ -6,15 +6,15 @@ import pytest
 from numpy.random import RandomState
 
 from pcagrade.authoring.keys import fair_variant
-from pcagrade.course.drawing import extend_release
 from pcagrade.course.folder import Course, Secret
 from pcagrade.course.library import Library, bundled_files
-from pcagrade.course.roster import Roster, Student
-from pcagrade.course.simulate import simulated_answers
 from pcagrade.grading.marking import mark
 from pcagrade.grading.result import Result
+from pcagrade.release.drawing import extend_release
+from pcagrade.release.solve import simulated_answers
 from pcagrade.reports.copying import matches
 from pcagrade.reports.statistics import Marks
+from pcagrade.roster.people import Roster, Student
 from pcagrade.sandbox import LiveSession
 from tests.support import model_code, new_course, pcagrade, released, result_of, rows_of, script, write
 
@@ -24,7 +24,7 @@ ASSIGNMENTS = [name.removesuffix(".toml") for name in bundled_files("assignments
 def test_over_200_students_the_model_earns_all_the_handout_nothing_and_a_classmates_numbers_fail(tmp_path):
     root, students = new_course(tmp_path), [f"s{n}" for n in range(200)]
     release = released(root, students)
-    answers = {student: model_code(release.rubric.paper(release.entries[student])) for student in students}
+    answers = {student: model_code(release.scheme.paper(release.entries[student])) for student in students}
     spectrum = [part.id for part in release.assignment.exercises["spectrum"].parts]
     for student, neighbour in zip(students, [*students[1:], students[0]], strict=True):
         write(root / "model" / f"{student}.py", script(answers[student]))
@@ -74,8 +74,8 @@ def thousand(tmp_path_factory):
 
 
 def simulated(release, student, rng, error_rate, copying=None):
-    paper = release.rubric.paper(release.entries[student])
-    source = release.rubric.paper(release.entries[copying or student])
+    paper = release.scheme.paper(release.entries[student])
+    source = release.scheme.paper(release.entries[copying or student])
     code, namespace = list(simulated_answers(source, rng, error_rate).values()), {}
     exec("\n".join(code), namespace)
     return Result("pca", student, mark(paper, LiveSession(namespace), code))

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from pcagrade.course.library import Library
-from pcagrade.course.tables import write_csv
+from pcagrade.roster.tables import write_csv
 from tests.support import (
     append,
     edit,

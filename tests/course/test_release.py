@@ -7,8 +7,8 @@ import pytest
 
 from pcagrade.course.folder import Course
 from pcagrade.course.kit import Kit
-from pcagrade.course.release import open_release
 from pcagrade.errors import InputError
+from pcagrade.release.stored import open_release
 from tests.support import (
     append,
     edit,
@@ -70,7 +70,7 @@ def test_nothing_handed_out_holds_the_secret_a_hidden_case_a_key_or_a_model_answ
     def first_row(case):
         return json.dumps(case.args[0][0].tolist(), separators=(",", ":"))
 
-    cases = [case for part in ("fit_pca", "whiten", "accuracy_curve") for case in paper.benches[part].cases]
+    cases = [case for part in ("fit_pca", "whiten", "accuracy_curve") for case in paper.suites[part].cases]
     assert [first_row(case) in handed_out for case in cases] == [case.public for case in cases]
     private = [(shared_course / "secret.key").read_text(), str(paper.proof_seed), *model_code(paper).values()]
     private += [repr(paper.keys[part].value) for part in ("explained_fraction", "noise_gain")]
@@ -200,7 +200,7 @@ def test_an_added_exercise_has_to_be_released(small_course):
         open_release(Course(small_course), "pca")
     released(small_course, ["ada"])
     paper = paper_of(small_course, "bob")
-    assert paper.benches.keys() == {"fit_pca", "fit_pca-stability", "choose_k"}
+    assert paper.suites.keys() == {"fit_pca", "fit_pca-stability", "choose_k"}
     assert paper_of(small_course, "ada").variants["spectrum"].seed == before
 
 

@@ -17,15 +17,13 @@ from sklearn.preprocessing import StandardScaler
 
 from pcagrade.authoring import Statements
 from pcagrade.authoring.keys import fair_variant
-from pcagrade.authoring.verdicts import Status
 from pcagrade.course.assignment import single_exercise
-from pcagrade.course.drawing import fair_bench
 from pcagrade.course.folder import Secret
 from pcagrade.course.library import Library
-from pcagrade.grading.functions import mark_function
 from pcagrade.grading.paper import Paper
-from pcagrade.grading.values import mark_value
-from pcagrade.sandbox import LiveSession
+from pcagrade.parts.verdicts import Status
+from pcagrade.student.practice import fresh_paper
+from tests.support import verdicts_on
 
 LIBRARY = Library()
 
@@ -235,9 +233,9 @@ def status_of(name, seed, answers):
     variant, keys = drawn(name, seed)
     solution = LIBRARY.solution(name)
     paper = Paper("", "", {name: variant}, {}, solution.misconceptions(), keys, {name: solution})
-    parts = {part.id: part for part in variant.exercise.parts}
-    read = {i: parts[i].read(np.asarray(value).tolist(), variant.stated) for i, value in answers.items()}
-    return mark_value(paper, variant, parts[list(answers)[-1]], read).status
+    return verdicts_on(paper, {i: np.asarray(value).tolist() for i, value in answers.items()})[
+        list(answers)[-1]
+    ].status
 
 
 def test_the_assignment_holds_every_exercise_and_is_worth_100_points():
@@ -353,15 +351,12 @@ def test_the_sample_reflection_quotes_the_students_table(seed):
 
 
 @cache
-def bench_of(name, part_id):
-    assignment = single_exercise(name, LIBRARY)
-    return assignment, fair_bench(assignment, Secret(bytes(32)), part_id)
+def practice_paper(name):
+    return fresh_paper(single_exercise(name, LIBRARY), Secret(bytes(32)))
 
 
 def verdict_on(name, part_id, function):
-    assignment, bench = bench_of(name, part_id)
-    calls = LiveSession({"answer": function}).call("answer", [case.args for case in bench.cases])
-    return mark_function(assignment.parts[part_id], bench, calls, assignment.misconceptions)
+    return verdicts_on(practice_paper(name), {part_id: function})[part_id]
 
 
 def directions_by_eigenvalues(X, U):

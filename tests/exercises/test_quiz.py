@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 import pytest
+from pcagrade.solutions import reference
 from pytest import approx
 
 from pcagrade.authoring.keys import fair_variant
 from pcagrade.course.library import Library
-from pcagrade.maths import pca
 from pcagrade.maths.sampling import data_with_spectrum
 
 SLOTS = [
@@ -42,13 +42,13 @@ def test_a_slot_varies_in_its_question_and_its_answer(name, part, field):
 def test_spectrum():
     for given, keys in drawn("quiz_spectrum"):
         X = centred_data(given.n, given.eigenvalues)
-        lost = ((X - pca.fit(X, given.m).reconstruct(X)) ** 2).sum() / (X**2).sum()
-        rest = X - pca.fit(X, given.m - 1).reconstruct(X)
-        remaining = pca.fit(rest).variances[0] / rest.var(axis=0).sum()
+        lost = ((X - reference.fit(X, given.m).reconstruct(X)) ** 2).sum() / (X**2).sum()
+        rest = X - reference.fit(X, given.m - 1).reconstruct(X)
+        remaining = reference.fit(rest).variances[0] / rest.var(axis=0).sum()
         shares = {"kept": 1 - lost, "lost": lost, "remaining": remaining}
         assert keys["quiz_share"] == approx(shares[given.share_question])
 
-        squares = (X - pca.fit(X, given.k).reconstruct(X)) ** 2
+        squares = (X - reference.fit(X, given.k).reconstruct(X)) ** 2
         errors = {
             "summed": squares.sum(),
             "per-entry": squares.mean(),
@@ -88,7 +88,7 @@ def test_svd():
 def test_point():
     for given, keys in drawn("quiz_point"):
         assert given.component @ given.component == approx(1)
-        fitted = pca.Pca(given.mean, given.component[:, None], np.array([given.eigenvalue]))
+        fitted = reference.Pca(given.mean, given.component[:, None], np.array([given.eigenvalue]))
         rebuilt = fitted.reconstruct(given.point)
         answers = {
             "whitened": fitted.whiten(given.point)[0],
@@ -102,9 +102,9 @@ def test_statements_about_the_students_own_numbers():
     truths = Library().solution("quiz_concepts").answers["quiz_claims"]
     for given, _ in drawn("quiz_concepts")[:8]:
         X = np.random.RandomState(0).randn(given.n, given.d)
-        variances = pca.fit(X).variances
-        total = pca.fit(X / X.std(axis=0)).variances.sum()
-        growth = pca.fit(given.factor * X).variances[0] / variances[0]
+        variances = reference.fit(X).variances
+        total = reference.fit(X / X.std(axis=0)).variances.sum()
+        growth = reference.fit(given.factor * X).variances[0] / variances[0]
         assert truths.holds("rank", given) == (given.rank <= (variances > 1e-9).sum())
         assert truths.holds("standardised-total", given) == (total == approx(given.total))
         assert truths.holds("common-factor", given) == (growth == approx(given.growth))

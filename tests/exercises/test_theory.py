@@ -6,11 +6,11 @@ from pytest import approx
 
 from pcagrade.authoring import Statements
 from pcagrade.authoring.keys import fair_variant
-from pcagrade.authoring.verdicts import Status
 from pcagrade.course.library import Library
 from pcagrade.grading.paper import Paper
-from pcagrade.grading.values import mark_value
 from pcagrade.maths.compare import subspace_gap
+from pcagrade.parts.verdicts import Status
+from tests.support import verdicts_on
 
 
 class Attempt:
@@ -33,9 +33,12 @@ class Attempt:
         """The parts that lose marks when these answers are typed, each with its diagnosis."""
         parts = [part for part in self.variant.exercise.parts if part.id in answers]
         assert len(parts) == len(answers)
-        read = {part.id: part.read(part.rounded(answers[part.id]), self.given) for part in parts}
-        verdicts = {part.id: mark_value(self.paper, self.variant, part, read) for part in parts}
-        return {name: v.mistake for name, v in verdicts.items() if v.status is not Status.CORRECT}
+        verdicts = verdicts_on(
+            self.paper, {p.id: np.asarray(p.rounded(answers[p.id])).tolist() for p in parts}
+        )
+        return {
+            name: verdicts[name].mistake for name in answers if verdicts[name].status is not Status.CORRECT
+        }
 
 
 @pytest.fixture(params=range(6))

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from pcagrade.adapters import brightspace
-from pcagrade.adapters.downloads import collect
-from pcagrade.course.roster import Roster, Student, read_roster
-from pcagrade.course.times import parse_time
 from pcagrade.errors import InputError
-from pcagrade.grading.submission import FileLimits, read_submission
+from pcagrade.intake.downloads import collect
+from pcagrade.intake.submission import FileLimits, read_submission
+from pcagrade.lms import brightspace
+from pcagrade.roster.people import Roster, Student, read_roster
+from pcagrade.roster.times import parse_time
 from tests.formats.samples import (
     ADA,
     LMS_NAMES,

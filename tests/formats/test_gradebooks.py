@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from pcagrade.adapters.downloads import collect
-from pcagrade.adapters.gradebooks import Entry, feedback_zip, fill_sheet
-from pcagrade.course.roster import Roster, Student, read_roster
 from pcagrade.errors import InputError
-from pcagrade.grading.submission import read_submission
+from pcagrade.intake.downloads import collect
+from pcagrade.intake.submission import read_submission
+from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet
+from pcagrade.roster.people import Roster, Student, read_roster
 from tests.formats.samples import (
     ADA,
     LMS_NAMES,
@@ -36,7 +36,7 @@ def from_download_to_sheet(folder, lms):
     scores = {
         h.student: float(read_submission(h.path).program.cells[0].source.split()[0]) for h in found.handins
     }
-    entries = [Entry(student, scores.get(student.id), 100) for student in roster.students]
+    entries = [Grade(student, scores.get(student.id), 100) for student in roster.students]
     return sheet.read_bytes(), fill_sheet(lms, sheet, entries, roster, names=NAMES)
 
 
@@ -68,7 +68,7 @@ def test_under_the_c_locale(tmp_path):
 
 def fill(sheet, lms, *, score=87.5, column=None, **entry):
     roster = read_roster(sheet)
-    entries = [Entry(roster.students[0], score, 100, **entry)]
+    entries = [Grade(roster.students[0], score, 100, **entry)]
     return fill_sheet(lms, sheet, entries, roster, names=NAMES, column=column)
 
 
@@ -161,7 +161,7 @@ def test_a_sheet_that_cannot_be_filled_safely_is_refused(tmp_path, lms, old, new
 
 def test_a_plain_roster_fills_canvas_by_login_and_never_by_canvas_id(tmp_path):
     roster = Roster("id", (Student("ada", "", {}), Student(str(ZOE.number), "", {})))
-    entries = [Entry(student, 50, 100) for student in roster.students]
+    entries = [Grade(student, 50, 100) for student in roster.students]
     filled = fill_sheet("canvas", write_sheet("canvas", tmp_path / "sheet.csv"), entries, roster, names=NAMES)
     assert grades_in("canvas", filled.content) == {"ada": "50.00", "zoe_n": "", "sobrien": ""}
     assert filled.notes == (f"Not in the sheet, so not graded there: {ZOE.number}.",)
@@ -174,7 +174,7 @@ def test_a_plain_roster_fills_canvas_by_login_and_never_by_canvas_id(tmp_path):
 def test_feedback_zip(tmp_path, lms, name):
     (tmp_path / "page.html").write_bytes(b"<p>Well done</p>")
     zoe = Student("zoe", "Zoë_N", {"Email address": ZOE.email, "Identifier": "Participant 1"})
-    entries = [Entry(zoe, 1, 1, page=tmp_path / "page.html"), Entry(Student("ada", "", {}), None, 1)]
+    entries = [Grade(zoe, 1, 1, page=tmp_path / "page.html"), Grade(Student("ada", "", {}), None, 1)]
     archive = zipfile.ZipFile(
         io.BytesIO(feedback_zip(lms, entries, write_sheet(lms, tmp_path / "sheet.csv"), Roster("id", (zoe,))))
     )

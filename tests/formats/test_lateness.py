@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from pcagrade.course.lateness import Lateness, LatePolicy, assess
-from pcagrade.course.roster import Roster, Student
+from pcagrade.roster.people import Roster, Student
 
 ADA = Student("ada", "Ada Lovelace", {"email": "ada@example.edu"})
 BERLIN = {"due": "2026-10-05T23:59:00", "timezone": "Europe/Berlin", "penalty_per_day": 0.1}

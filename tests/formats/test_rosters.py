@@ -8,9 +8,9 @@ from contextlib import closing
 import openpyxl
 import pytest
 
-from pcagrade.course.roster import Student, read_roster
-from pcagrade.course.tables import parse_number, read_table, write_csv
 from pcagrade.errors import InputError
+from pcagrade.roster.people import Student, read_roster
+from pcagrade.roster.tables import parse_number, read_table, write_csv
 from tests.formats.samples import CLASS, LMS_NAMES, write_sheet
 
 PLAIN = 'id,name,email\n007,"Núñez, Zoë",zoe@example.edu\nada,Ada Lovelace,ada@example.edu\n'

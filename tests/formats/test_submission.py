@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pcagrade.grading.submission import (
+from pcagrade.intake.submission import (
     FileLimits,
     UnreadableSubmission,
     code_digest,

@@ -1,7 +1,7 @@
 import pytest
 
 from pcagrade.grading.grade import grade
-from pcagrade.grading.submission import Submission
+from pcagrade.intake.submission import Submission
 from pcagrade.sandbox import Cell, Limits, Program, Worker
 from tests.support import paper_of
 

@@ -92,8 +92,8 @@ def test_a_library_costs_only_the_part_that_runs_it(marks, paper):
 
 
 def test_a_failure_on_a_hidden_case_shows_only_its_kind_type_and_line(marks, paper):
-    bench = paper.benches["fit_pca"]
-    public = [case.args[0][0, 0].item() for case in bench.cases if case.public]
+    suite = paper.suites["fit_pca"]
+    public = [case.args[0][0, 0].item() for case in suite.cases if case.public]
     part = marks(guarded(paper, f"X[0, 0] not in {public}")).part("fit_pca")
     assert (
         part.verdict.message
@@ -106,7 +106,7 @@ def test_code_cannot_pass_a_hidden_case_out_through_another_part(marks, paper):
     spy = "seen = []\ndef fit_pca(X, k):\n    seen.append(X[0, 0].item())\n    return 0\n"
     leak = "def lda_direction(X, y):\n    raise ValueError(len(seen))"
     public = sum(
-        case.public for part in ("fit_pca", "fit_pca-stability") for case in paper.benches[part].cases
+        case.public for part in ("fit_pca", "fit_pca-stability") for case in paper.suites[part].cases
     )
     assert marks(spy, leak).part("lda_direction").verdict.message.endswith(f"ValueError: {public}")
 
@@ -120,7 +120,7 @@ def test_code_cannot_pass_a_hidden_case_out_through_another_part(marks, paper):
 )  # fmt: skip
 def test_a_strange_result_is_the_students_fault_not_the_graders(marks, paper, result):
     functions = [
-        f"def {name}(X, *rest):\n    k = 2\n    return {result}" for name in paper.benches if "-" not in name
+        f"def {name}(X, *rest):\n    k = 2\n    return {result}" for name in paper.suites if "-" not in name
     ]
     graded = marks(*functions)
     assert graded.is_final and graded.score <= 2

@@ -10,11 +10,11 @@ import zipfile
 import pytest
 
 import pcagrade as library
-from pcagrade.course.selfcheck import self_check
 from pcagrade.errors import InputError
 from pcagrade.grading.grade import grade
-from pcagrade.grading.submission import read_submission
+from pcagrade.intake.submission import read_submission
 from pcagrade.sandbox import Limits, Worker
+from pcagrade.student.selfcheck import self_check
 from tests.support import edit, model_code, paper_of, pcagrade, refusal, released, run, script, write
 
 

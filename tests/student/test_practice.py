@@ -54,7 +54,9 @@ def test_the_practice_kit_holds_only_what_was_released(tmp_path, monkeypatch, ca
     private = [
         path for path in read_practice_kit(tmp_path / "practice.kit").own if path.startswith("solutions")
     ]
-    assert sorted(private) == ["solutions/spectrum.md.j2", "solutions/spectrum.py"]
+    assert sorted(private) == [
+        f"solutions/{name}" for name in ("misconceptions.py", "spectra.py", "spectrum.md.j2", "spectrum.py")
+    ]
     monkeypatch.chdir(tmp_path)
     work = practice.draw("spectrum")
     exec(

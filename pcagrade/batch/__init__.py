@@ -1,1 +1,0 @@
-"""Grading a whole class: only what changed, in parallel, with pages and the report."""

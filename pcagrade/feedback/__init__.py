@@ -1,0 +1,1 @@
+"""A result as its student sees it: pages, text and JUnit XML."""

@@ -1,0 +1,63 @@
+"""The pages that a student reads: feedback, and the worked solution."""
+
+from dataclasses import dataclass
+
+from pcagrade.authoring import Plot
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.prompts import Sections
+from pcagrade.feedback.markup import template
+from pcagrade.grading.paper import Paper
+from pcagrade.grading.result import PartResult, Result
+from pcagrade.parts.base import Part
+
+
+@dataclass(frozen=True)
+class _Section:
+    title: str
+    parts: list[Part]
+    question: Sections
+    worked: Sections | None
+    plot: Plot | None
+
+
+def _sections(assignment: Assignment, paper: Paper, solved: bool) -> list[_Section]:
+    sections = []
+    for name, variant in paper.variants.items():
+        exercise, solution = variant.exercise, paper.solutions[name]
+        if solved and solution.plot:
+            plot: Plot | None = solution.plot(solution.with_working(variant.given))
+        else:
+            plot = exercise.plot(variant.stated) if exercise.plot else None
+        worked = assignment.prompts.worked(paper, name) if solved else None
+        question = assignment.prompts.question(variant)
+        sections.append(_Section(exercise.title, list(exercise.parts), question, worked, plot))
+    return sections
+
+
+def feedback_page(assignment: Assignment, paper: Paper, result: Result, name: str = "") -> str:
+    return template("feedback.html").render(
+        title=assignment.settings.title,
+        student=result.student,
+        name=name,
+        result=result,
+        marks={part.id: part for part in result.parts},
+        sections=_sections(assignment, paper, assignment.settings.show_solutions),
+    )
+
+
+def solution_page(assignment: Assignment, paper: Paper) -> str:
+    return template("feedback.html").render(
+        title=assignment.settings.title,
+        student=paper.student,
+        name="",
+        result=None,
+        marks={},
+        sections=_sections(assignment, paper, solved=True),
+    )
+
+
+def notebook_feedback(
+    parts: list[PartResult], *, summary: str = "", question: str = "", points: bool = False
+) -> str:
+    """HTML for a notebook's output cell. A self-check shows no points, since it cannot know them."""
+    return template("notebook.html").render(parts=parts, summary=summary, question=question, points=points)

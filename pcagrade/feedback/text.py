@@ -1,0 +1,84 @@
+"""Results and prompts as plain text, for terminals, JUnit XML and grading services."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from pcagrade.feedback.markup import CHECK_WORDS, mathml
+from pcagrade.grading.result import PartResult
+from pcagrade.parts.verdicts import Status
+from pcagrade.plain import printable
+
+PASSING = (Status.CORRECT, Status.UNCHECKED, Status.MANUAL)
+_COUNTED_AS = {
+    Status.CORRECT: "passed",
+    Status.UNCHECKED: "not checked",
+    Status.MANUAL: "not checked",
+    Status.MISSING: "not answered",
+}
+
+
+def explanation(part: PartResult) -> str:
+    """What went wrong and what to try."""
+    verdict = part.verdict
+    hint = f"Try: {verdict.hint}" if verdict.hint else ""
+    comment = f"Marker's comment: {part.manual.comment}" if part.manual and part.manual.comment else ""
+    return printable("\n".join(filter(None, (verdict.message, hint, verdict.example, comment))))
+
+
+def check_summary(parts: Sequence[PartResult]) -> str:
+    """What a self-check found, and what it could not know."""
+    counts = Counter(_COUNTED_AS.get(part.status, "to mend") for part in parts)
+    found = ", ".join(f"{count} {what}" for what, count in sorted(counts.items(), reverse=True))
+    return f"{found}. This is not a grade: grading also checks values and tries functions on hidden cases."
+
+
+def check_text(parts: Sequence[PartResult]) -> str:
+    lines = []
+    for part in parts:
+        lines.append(f"{part.id}: {CHECK_WORDS[part.status]}")
+        if part.status not in (Status.CORRECT, Status.MISSING):
+            lines.append(textwrap.indent(explanation(part), "    "))
+    return "\n".join(lines)
+
+
+def plain_maths(markdown: str) -> str:
+    """Markdown with its LaTeX turned into Unicode."""
+    return re.sub(
+        r"(```.*?```|`[^`]*`)|\$\$(.+?)\$\$|\$(.+?)\$",
+        lambda match: match[1] or f"`{_formula(match[2] or match[3])}`",
+        markdown,
+        flags=re.DOTALL,
+    )
+
+
+def _formula(latex: str) -> str:
+    try:
+        return " ".join(_flattened(ElementTree.fromstring(mathml(latex))).split())
+    except ElementTree.ParseError:
+        return latex
+
+
+def _flattened(node: ElementTree.Element) -> str:
+    parts = [_flattened(child) for child in node]
+    tight = [part if re.fullmatch(r"[\w.⊤]*", part) else f"({part})" for part in parts]
+    match node.tag.rpartition("}")[2]:
+        case "msup":
+            return f"{parts[0]}ᵀ" if parts[1] == "⊤" else f"{parts[0]}^{tight[1]} "
+        case "msub" | "munder":
+            return f"{parts[0]}_{tight[1]} "
+        case "msubsup" | "munderover":
+            return f"{parts[0]}_{tight[1]}^{tight[2]} "
+        case "mfrac":
+            return f"{tight[0]}/{tight[1]} "
+        case "msqrt":
+            return f"√({''.join(parts)})"
+        case "mtable":
+            return "; ".join(parts)
+        case "mtr":
+            return ", ".join(parts)
+        case "mo" if node.text in tuple("=+<>≤≥∝"):
+            return f" {node.text} "
+    return (node.text or "") + "".join(parts)

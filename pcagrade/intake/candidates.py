@@ -1,0 +1,174 @@
+"""Which of a student's files is the one to grade."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from pcagrade.intake.archives import FileLimits, Member, UnreadableSubmission
+from pcagrade.intake.programs import (
+    code_digest,
+    defined_names,
+    imported_modules,
+    is_export,
+    read_program,
+    starts_like_a_notebook,
+)
+from pcagrade.sandbox import Program
+
+_CODE_NAME = re.compile(r"\.(ipynb|py)(\.txt|\.json| ?\(\d+\))?$", re.IGNORECASE)
+_TOOLING_NAME = re.compile(r"(test_.*|conftest|setup|__init__)\.py")
+_PLAIN_TEXT_SUFFIXES = ("", ".txt")
+_NAMES_SHOWN = 5
+_NO_CODE = Program(cells=(), files={}, script=True)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A file that may be the student's work. `fault` says why it could not be read."""
+
+    path: PurePosixPath
+    program: Program
+    fault: str | None = None
+
+    @cached_property
+    def source(self) -> str:
+        return "\n".join(cell.source for cell in self.program.cells)
+
+    @cached_property
+    def digest(self) -> str:
+        return code_digest([self.source])
+
+    @cached_property
+    def imports(self) -> set[tuple[str, ...]]:
+        return imported_modules(self.source)
+
+    @cached_property
+    def names(self) -> set[str]:
+        return defined_names(self.source)
+
+    @cached_property
+    def has_functions(self) -> bool:
+        return re.search(r"^def ", self.source, re.MULTILINE) is not None
+
+    @property
+    def stem(self) -> str:
+        return _CODE_NAME.sub("", self.path.name).casefold()
+
+
+def module_names(path: PurePosixPath) -> set[tuple[str, ...]]:
+    """The names that import this file, one for each of its folders that may be on `sys.path`."""
+    if path.suffix != ".py":
+        return set()
+    parts = path.parent.parts if path.stem == "__init__" else path.with_suffix("").parts
+    return {parts[start:] for start in range(len(parts))}
+
+
+def choose_main(
+    members: Sequence[Member], limits: FileLimits, expected_stem: str, untouched: Collection[str]
+) -> Candidate:
+    """The one file that holds the work. Where two could, neither is guessed at."""
+    found = _candidates(members, limits)
+    # Each step narrows the field, unless it would leave no one.
+    found = [each for each in found if each.fault or each.digest != code_digest([])] or found[:1]
+    found = [each for each in found if each.digest not in untouched] or found[:1]
+    found = [each for each in found if not _TOOLING_NAME.fullmatch(each.path.name)] or found
+    stem = expected_stem.casefold()
+    found = _without_helpers(found, stem) or found
+    found = _without_side_work(_without_copies(found, stem), stem)
+    if fault := next((each.fault for each in found if each.fault), None):
+        raise UnreadableSubmission(fault)
+    if len(found) > 1:
+        raise UnreadableSubmission(
+            f"Several files could be your work, and they differ: {_listed([each.path for each in found])}. "
+            "Hand in only the one to be graded."
+        )
+    if found[0].digest == code_digest([]):
+        raise UnreadableSubmission(f"{found[0].path.name} is empty: it holds no code. Save it and try again.")
+    return found[0]
+
+
+def _candidates(members: Sequence[Member], limits: FileLimits) -> list[Candidate]:
+    """Notebooks come first, so that one outranks its own export."""
+    if not members:
+        raise UnreadableSubmission("The submission is empty. Hand in your .ipynb or .py file.")
+    found = [_read(member, limits) for member in members if _is_code(member)]
+    if not found:
+        texts = (_read(member, limits) for member in members if member.suffix in _PLAIN_TEXT_SUFFIXES)
+        found = [text for text in texts if text.names]
+    if not found:
+        kind = " (a PDF cannot be run)" if any(member.suffix == ".pdf" for member in members) else ""
+        names = _listed([member.path for member in members])
+        raise UnreadableSubmission(
+            f"There is no notebook or Python file, only {names}{kind}. Hand in the .ipynb or .py file itself."
+        )
+    return sorted(found, key=lambda each: (each.program.script, len(each.path.parts), each.path))
+
+
+def _is_code(member: Member) -> bool:
+    if _CODE_NAME.search(member.path.name):
+        return True
+    return member.suffix != ".kit" and starts_like_a_notebook(member.read_start(200))
+
+
+def _read(member: Member, limits: FileLimits) -> Candidate:
+    try:
+        return Candidate(member.path, read_program(member.path.name, member.read(limits.file_mb)))
+    except UnreadableSubmission as error:
+        return Candidate(member.path, _NO_CODE, str(error))
+
+
+def _without_helpers(found: list[Candidate], stem: str) -> list[Candidate]:
+    importers: dict[tuple[str, ...], list[Candidate]] = {}
+    for each in found:
+        for module in each.imports:
+            importers.setdefault(module, []).append(each)
+
+    def users(file: Candidate) -> list[Candidate]:
+        return [
+            user for name in module_names(file.path) for user in importers.get(name, ()) if user is not file
+        ]
+
+    imported = {each.path for each in found if users(each)}
+
+    def may_be_a_try_out(user: Candidate, file: Candidate) -> bool:
+        """A file that only calls the real work must not be graded in its place."""
+        takes_everything = any((*name, "*") in user.imports for name in module_names(file.path))
+        if takes_everything or user.path in imported or (stem and stem in user.stem):
+            return False
+        return file.stem == stem or (user.program.script and file.has_functions and not user.has_functions)
+
+    return [each for each in found if all(may_be_a_try_out(user, each) for user in users(each))]
+
+
+def _without_copies(found: list[Candidate], stem: str) -> list[Candidate]:
+    distinct: dict[str, Candidate] = {}
+    for each in sorted(found, key=lambda each: (each.program.script, each.stem != stem)):
+        distinct.setdefault(each.fault or each.digest, each)
+    notebook, *others = distinct.values()
+    if notebook.program.script:
+        return [notebook, *others]
+    return [notebook] + [
+        each
+        for each in others
+        if each.fault or not (each.program.script and is_export(each.program, notebook.program))
+    ]
+
+
+def _without_side_work(found: list[Candidate], stem: str) -> list[Candidate]:
+    """Drop files that share nothing with the one that has the assignment's name, such as lecture notes."""
+    named = [each for each in found if each.stem == stem]
+    if len(named) != 1 or not named[0].names:
+        return found
+    names, modules = named[0].names, module_names(named[0].path)
+    return [
+        each
+        for each in found
+        if each.fault or stem in each.stem or names & each.names or modules & each.imports
+    ]
+
+
+def _listed(paths: Sequence[PurePosixPath]) -> str:
+    more = f" and {len(paths) - _NAMES_SHOWN} more" if len(paths) > _NAMES_SHOWN else ""
+    return ", ".join(map(str, paths[:_NAMES_SHOWN])) + more

@@ -1,0 +1,127 @@
+"""The code in one notebook or Python file."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from pcagrade.decoding import decode
+from pcagrade.intake.archives import UnreadableSubmission
+from pcagrade.sandbox import Cell, Program, split_statements
+
+_NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:')
+_OTHER_KINDS = {
+    "a PDF": re.compile(r"%PDF-"),
+    "a web page": re.compile(r"\s*<(!doctype|html)", re.IGNORECASE),
+    "a rich-text document": re.compile(r"\{\\rtf"),
+    "a binary file": re.compile(r"[^\0]{0,200}\0"),
+}
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from[ \t]+\.*(?P<package>[\w.]*)[ \t]+)?import[ \t]*"
+    r"(?:\((?P<listed>[^()]*)\)|(?<=[ \t])(?P<names>(?:\\\n|[^\n;#])*))",
+    re.MULTILINE,
+)
+_RUN_MAGIC = re.compile(r"^[ \t]*%run[ \t]+(?:-\w[ \t]+)*[\"']?(?:\./)?([\w/-]+)", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=(?!=))", re.MULTILINE)
+_MAGIC_LINE = re.compile(r"\s*(get_ipython\(|[%!?]|[\w.]+\?+$)")
+_PROSE_CELLS = ("markdown", "raw", "heading")
+_MAX_PACKAGE_DEPTH = 8
+
+
+def starts_like_a_notebook(start: bytes) -> bool:
+    # Without its zero bytes, the ASCII part of UTF-16 reads the same as UTF-8.
+    letters = start.replace(b"\0", b"").decode("ascii", "ignore")
+    return _NOTEBOOK_START.match(letters) is not None
+
+
+def read_program(name: str, data: bytes) -> Program:
+    """A notebook or a script, told apart by content, since students rename one to the other."""
+    text = str(decode(data))
+    for kind, start in _OTHER_KINDS.items():
+        if start.match(text):
+            raise UnreadableSubmission(f"{name} is really {kind}. Hand in the .ipynb or .py file itself.")
+    if not text.lstrip().startswith("{"):
+        statements = split_statements(_with_plain_line_ends(text))
+        cells = tuple(Cell(name, source, first_line) for first_line, source in statements)
+        return Program(cells=cells, files={}, script=True)
+    try:
+        return program_from_notebook(json.loads(text, strict=False))
+    except (ValueError, RecursionError, UnreadableSubmission) as error:
+        place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise UnreadableSubmission(
+            f"{name} is damaged{place}: it is not the JSON of a notebook. "
+            "Open it in Jupyter or Colab, save it again and hand in that copy."
+        ) from error
+
+
+def program_from_notebook(
+    notebook: Mapping[str, Any], files: Mapping[str, bytes] = MappingProxyType({})
+) -> Program:
+    """The code cells of a notebook of format 3 or 4, labelled by their place among all its cells."""
+    cells = []
+    for number, cell in enumerate(_all_cells(notebook), start=1):
+        if cell.get("cell_type") not in _PROSE_CELLS and (source := _source_of(cell, number)).strip():
+            cells.append(Cell(f"cell {number}", source))
+    return Program(cells=tuple(cells), files=dict(files), script=False)
+
+
+def _all_cells(notebook: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    for sheet in [notebook] if "cells" in notebook else _objects(notebook.get("worksheets")):
+        yield from _objects(sheet.get("cells"))
+
+
+def _objects(value: object) -> list[Mapping[str, Any]]:
+    if not isinstance(value, list) or not all(isinstance(item, Mapping) for item in value):
+        raise UnreadableSubmission("The notebook is damaged: it has no list of cells. Save it again.")
+    return value
+
+
+def _source_of(cell: Mapping[str, Any], number: int) -> str:
+    source = cell.get("source", cell.get("input")) or ""
+    lines = source if isinstance(source, list) else [source]
+    if not all(isinstance(line, str) for line in lines):
+        raise UnreadableSubmission(f"The notebook is damaged: cell {number} is not text. Save it again.")
+    # JSON can spell half of a surrogate pair, which no encoding can write.
+    return _with_plain_line_ends("".join(lines)).encode("utf-8", "replace").decode()
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def code_digest(sources: Iterable[str]) -> str:
+    """Names the code, whatever its comments, blank lines and division into cells."""
+    lines = (line.rstrip() for source in sources for line in source.splitlines())
+    code = "\n".join(line for line in lines if line and not line.lstrip().startswith("#"))
+    return hashlib.sha256(code.encode("utf-8", "replace")).hexdigest()
+
+
+def is_export(script: Program, notebook: Program) -> bool:
+    """Whether the script is the notebook as Jupyter, Colab or VS Code exports it."""
+    without_cell_magics = [cell for cell in notebook.cells if not cell.source.startswith("%%")]
+    return _export_digest(script.cells) in map(_export_digest, (notebook.cells, without_cell_magics))
+
+
+def _export_digest(cells: Iterable[Cell]) -> str:
+    statements = (text for cell in cells for _, text in split_statements(cell.source))
+    kept = (text for text in statements if not text.startswith('"""'))
+    lines = (line for text in kept for line in text.splitlines())
+    return code_digest(line for line in lines if not _MAGIC_LINE.match(line))
+
+
+def imported_modules(source: str) -> set[tuple[str, ...]]:
+    """Each dotted name that the source may import, with its parents. Broken code and magics do no harm."""
+    modules = {tuple(path.split("/")) for path in _RUN_MAGIC.findall(source)}
+    for statement in _IMPORT.finditer(source):
+        names = re.sub(r"#.*|\\\n", "", statement["listed"] or statement["names"] or "")
+        for name in re.findall(r"(?:^|,)\s*([\w.*]+)", names):
+            parts = tuple(filter(None, f"{statement['package'] or ''}.{name}".split(".")))
+            modules.update(parts[:end] for end in range(1, min(len(parts), _MAX_PACKAGE_DEPTH) + 1))
+    return modules
+
+
+def defined_names(source: str) -> set[str]:
+    """The functions and variables that the source defines at its top level."""
+    return {function or variable for function, variable in _DEFINITION.findall(source)}

@@ -1,0 +1,58 @@
+"""Blackboard: Assignment File Download, and the Grade Center's Work Offline file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pcagrade.errors import InputError
+from pcagrade.lms.columns import DownloadFormat, GradeColumn, Owners, Uploader, choose_column
+from pcagrade.roster.people import Roster, Student
+from pcagrade.roster.tables import Table
+
+_GRADE_HEADER = re.compile(
+    r"(?P<title>.*?) *\[Total Pts: *(?:up to )?(?P<maximum>[\d.,]+) *(?P<display>[^\]]*)\] *\|\d+",
+    re.IGNORECASE,
+)
+
+
+def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
+    """Both halves of TITLE_USERNAME may hold underscores. The title is the one that fits most files."""
+
+    def students_by_title(account: str) -> dict[str, Student]:
+        splits = ((account[: cut.start()], account[cut.end() :]) for cut in re.finditer("_", account))
+        return {title: student for title, username in splits if (student := _user(username, roster))}
+
+    readings = {uploader: students_by_title(uploader.account) for uploader in uploaders}
+    votes = Counter(title for titles in readings.values() for title in titles).most_common(2)
+    if not votes or (len(votes) == 2 and votes[0][1] == votes[1][1]):
+        return dict.fromkeys(uploaders)
+    return {uploader: titles.get(votes[0][0]) for uploader, titles in readings.items()}
+
+
+def _user(username: str, roster: Roster) -> Student | None:
+    return roster.find_in("Username", username) if roster.has_column("Username") else roster.find(username)
+
+
+DOWNLOAD = DownloadFormat(
+    names=re.compile(r"(?P<account>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"),
+    owners=_owners,
+    why_unmatched="this is not certainly the assignment's title and a username on the roster",
+)
+
+
+def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> GradeColumn:
+    headers = {i: header for i, text in enumerate(table.header) if (header := _GRADE_HEADER.fullmatch(text))}
+    # Comments come only with the download of a single column.
+    comment = table.column("Feedback to Learner") if len(headers) == 1 else None
+    columns = [GradeColumn(i, header["title"], header["maximum"], comment) for i, header in headers.items()]
+    column = choose_column(table, columns, names, chosen)
+    display = headers[column.index]["display"].strip()
+    if display.casefold() == "percentage":
+        return replace(column, maximum="100")
+    if display.casefold() not in ("", "score"):
+        raise InputError(
+            f"{table.path}: column {column.title!r} is displayed as {display}. "
+            "Set its primary display to Score and download it again."
+        )
+    return column

@@ -1,0 +1,29 @@
+"""Brightspace: the usual form of an assignment's download, and the Grades export."""
+
+import re
+from collections.abc import Sequence
+
+from pcagrade.lms.columns import DownloadFormat, GradeColumn, choose_column, owners_by_id_or_name
+from pcagrade.roster.tables import Table
+
+_GRADE_HEADER = re.compile(
+    r"(?P<title>.*?) Points Grade(?: *<(?:.*?Max *Points *: *(?P<maximum>[\d.,]+))?.*>)?", re.IGNORECASE
+)
+
+DOWNLOAD = DownloadFormat(
+    names=re.compile(
+        r"(?P<account>\d+)-\d+ - (?P<name>[^/]+?) - "
+        r"(?P<time>\w+ \d+, \d{4} \d{3,4}\s[AP]M)(?:/| - )(?P<file>.+)"
+    ),
+    owners=owners_by_id_or_name,
+    why_unmatched="this is not the name of exactly one student on the roster; grade it with --student",
+)
+
+
+def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> GradeColumn:
+    columns = [
+        GradeColumn(index, header["title"], header["maximum"])
+        for index, text in enumerate(table.header)
+        if (header := _GRADE_HEADER.fullmatch(text))
+    ]
+    return choose_column(table, columns, names, chosen)

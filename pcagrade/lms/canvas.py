@@ -1,0 +1,48 @@
+"""Canvas: Download Submissions, and the gradebook's CSV export."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pcagrade.lms.columns import DownloadFormat, GradeColumn, Owners, Uploader, choose_column
+from pcagrade.roster.matching import is_from_canvas
+from pcagrade.roster.people import Roster, Student
+from pcagrade.roster.tables import Table, column_key
+
+_ASSIGNMENT_HEADER = re.compile(r"(?P<title>.*?) *\(\d+\)")
+_ADDED_TO_A_TAKEN_NAME = re.compile(r"-(\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.(py|ipynb)$)")
+
+
+def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
+    def owner(uploader: Uploader) -> Student | None:
+        student = roster.find_in("ID", uploader.account)
+        # On another roster, "id" may be a different number that happens to be equal.
+        is_same = student and (
+            is_from_canvas(roster) or column_key(student.name) == column_key(uploader.name)
+        )
+        return student if is_same else None
+
+    return {uploader: owner(uploader) for uploader in uploaders}
+
+
+DOWNLOAD = DownloadFormat(
+    names=re.compile(
+        r"(?!(?:LATE_)?anon_)(?P<name>[^/]*?)_(?:(?P<late>LATE|late)_)?(?P<account>\d+)_"
+        r"(?:\d+_(?P<file>[^/]+)|(?:text|link)\.html)"
+    ),
+    owners=_owners,
+    why_unmatched="this Canvas ID is not on the roster; release again with Canvas's gradebook as the roster",
+    real_name=lambda name: _ADDED_TO_A_TAKEN_NAME.sub("", name),
+)
+
+
+def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> GradeColumn:
+    points = next((row.cells for row in table.rows if "pointspossible" in map(column_key, row.cells)), None)
+    columns = [
+        GradeColumn(index, header["title"], points[index] if points else None, excused_mark="EX")
+        for index, text in enumerate(table.header)
+        if (header := _ASSIGNMENT_HEADER.fullmatch(text))
+    ]
+    column = choose_column(table, columns, names, chosen)
+    not_assigned = frozenset(row.line for row in table.rows if row.cells[column.index].upper() == "N/A")
+    return replace(column, locked_lines=not_assigned)

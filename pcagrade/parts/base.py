@@ -1,0 +1,191 @@
+"""What every kind of part can do. A kind overrides the phases that concern it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar, Protocol, Self
+
+from numpy.random import RandomState
+
+from pcagrade.parts.cases import Case, Suite
+from pcagrade.parts.forms import shown
+from pcagrade.parts.keys import AnswerKey, Key
+from pcagrade.parts.sources import assignment_source
+from pcagrade.parts.verdicts import Misconception, Verdict
+from pcagrade.plain import Record
+from pcagrade.sandbox import Answers, CallResult
+
+Render = Callable[[str, Mapping[str, Any]], str]
+
+
+class Telltale(Protocol):
+    """A part whose right answers differ so finely that a wrong one can point to a classmate's variant."""
+
+    @property
+    def figures(self) -> int: ...
+
+    @property
+    def share(self) -> bool: ...
+
+    def matches(self, value: Any, key: Any) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Question:
+    """A part as one student meets it.
+
+    `working()` gives the given values with the solution's working ones. `private` is the part's private half.
+    A self-check has no private half, a `suite` of public cases only, and as a rule no `key`.
+    """
+
+    part: "Part"
+    stated: Record
+    working: Callable[[], Record]
+    key: AnswerKey | None = None
+    suite: Suite | None = None
+    private: Any = None
+    misconceptions: Mapping[str, Misconception] = field(default_factory=dict)
+    answer_names: tuple[str, ...] = ()
+    seed: int = 0
+
+
+class Marking(Protocol):
+    """The rest of a student's work, as the marking of one part may see it."""
+
+    @property
+    def answers(self) -> Answers: ...
+
+    @property
+    def sources(self) -> Sequence[str]: ...
+
+    @property
+    def typed(self) -> Mapping[str, Any]: ...
+
+    @property
+    def attempts(self) -> Mapping[str, "Attempt"]: ...
+
+
+@dataclass
+class Attempt:
+    """One answer on its way to a verdict: `found` under `name`, and read as `value` or tried in `calls`."""
+
+    question: Question
+    marking: Marking
+    name: str
+    found: Any
+    value: Any = None
+    calls: list[CallResult] = field(default_factory=list)
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part's id is the top-level name that holds its answer."""
+
+    id: str
+    _: KW_ONLY
+    points: float = 1.0
+
+    private_half: ClassVar[type] = Key
+    # Whether a person has to mark it.
+    by_hand: ClassVar[bool] = False
+    # Whether seeing its mark again and again would let a student find the answer.
+    is_guessable: ClassVar[bool] = False
+    # Whether it is tried on cases that the class shares.
+    has_cases: ClassVar[bool] = False
+    # Whether the answer is prose or mathematics, of any number of lines, and not code.
+    is_written: ClassVar[bool] = False
+
+    @property
+    def name(self) -> str:
+        """The answer's name. A part called `f-extra` marks the answer `f` a second time."""
+        return self.id.partition("-")[0]
+
+    def configured(self, typed: bool | None, conventions: Mapping[str, Sequence[Any]]) -> Self:
+        """This part under an assignment's settings."""
+        return self
+
+    # Asking
+
+    @property
+    def instruction(self) -> str:
+        """How to write the answer, in Markdown. Follows the part's prompt."""
+        return ""
+
+    @property
+    def starter(self) -> str:
+        """The code that the handout holds for this answer."""
+        return f"{self.name} = ..."
+
+    @property
+    def unmarked_starter(self) -> str:
+        """The code of an unmarked cell after the answer's, if there is one."""
+        return ""
+
+    def drawn_text(self, stated: Record, render: Render) -> str:
+        """What the variant adds to the prompt. `render` fills one of the shared templates."""
+        return ""
+
+    # Releasing
+
+    def key(self, private: Any, working: Record) -> AnswerKey | None:
+        return None
+
+    def unfairness(self, key: AnswerKey, working: Record) -> str | None:
+        """Why a variant with this key must not be handed out, if it must not."""
+        return None
+
+    def draw_suite(self, private: Any, seed_for: Callable[..., int]) -> Suite:
+        raise NotImplementedError
+
+    def suite_of(self, private: Any, cases: Sequence[Case]) -> Suite:
+        raise NotImplementedError
+
+    def validate(self, question: Question) -> None:
+        """Raise AuthorError if a slower check than `unfairness` finds the question unsound."""
+
+    # Marking, in this order. Every part passes through one phase before any starts the next.
+
+    def take(self, attempt: Attempt) -> Verdict | None:
+        """Read the answer. Gives a verdict only if it has the wrong form."""
+        return None
+
+    def try_out(self, attempt: Attempt, public: bool) -> None:
+        """Call the student's code, on the public cases or on the hidden ones."""
+
+    def mark(self, attempt: Attempt) -> Verdict:
+        raise NotImplementedError
+
+    def reconsider(self, attempt: Attempt, verdict: Verdict) -> Verdict:
+        """The verdict, now that every other part has one."""
+        return verdict
+
+    def is_personal(self, question: Question) -> bool:
+        """Whether a self-check's verdict depends on whose variant it is."""
+        return question.key is not None
+
+    @property
+    def telltale(self) -> Telltale | None:
+        return None
+
+    # Showing
+
+    def shown(self, attempt: Attempt) -> str:
+        """The answer, as it is shown back to its author."""
+        return attempt.found.strip() if isinstance(attempt.found, str) else shown(attempt.found)
+
+    def explained(self, question: Question) -> str:
+        """What the part adds to a worked solution, before the model answer."""
+        return ""
+
+    # Answering
+
+    def model_source(self, question: Question) -> str:
+        """Code that earns full marks."""
+        return assignment_source(self.name, question.private.formula(question.working()))
+
+    def unmarked_source(self, question: Question) -> str:
+        return self.unmarked_starter
+
+    def wrong_sources(self, question: Question, rng: RandomState) -> Iterator[str]:
+        """Code that a simulated student who goes wrong may hand in."""
+        yield self.starter

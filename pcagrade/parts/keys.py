@@ -1,0 +1,57 @@
+"""The private half of a part that has one right answer, and what it gives on one variant."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from pcagrade.parts.verdicts import Misconception
+from pcagrade.plain import Record
+
+Formula = Callable[..., Any]
+Mistakes = Mapping[Misconception, Formula | Sequence[Formula]]
+
+
+def mistakes_in(module: Mapping[str, Any]) -> Mistakes:
+    """The functions that a module has marked with a Misconception, in order. Pass it `globals()`."""
+    found: dict[Misconception, list[Formula]] = {}
+    for value in module.values():
+        if getattr(value, "__module__", None) == module["__name__"] and hasattr(value, "misconception"):
+            found.setdefault(value.misconception, []).append(value)
+    return found
+
+
+@dataclass(frozen=True)
+class WithMistakes:
+    """`mistakes` maps each misconception to the wrong formula or function, or to a list of them."""
+
+    _: KW_ONLY
+    mistakes: Mistakes = field(default_factory=dict)
+
+    def each_mistake(self) -> Iterator[tuple[Misconception, Formula]]:
+        for misconception, ways in self.mistakes.items():
+            for way in [ways] if callable(ways) else ways:
+                yield misconception, way
+
+    @property
+    def misconceptions(self) -> list[Misconception]:
+        return list(self.mistakes)
+
+
+@dataclass(frozen=True)
+class Key(WithMistakes):
+    """`formula(given)` is the right value, proof or sample text. A mistake may return None: not here.
+
+    `follow(given, earlier, …)` is the value that follows from the student's own earlier answers, which its
+    parameters name, or None where that would make the question trivial. A list gives several routes.
+    """
+
+    formula: Callable[[Record], Any]
+    follow: Formula | Sequence[Formula] = ()
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """The right value, and the value that each known mistake gives, as (code, value)."""
+
+    value: Any
+    mistaken: tuple[tuple[str, Any], ...] = ()

@@ -1,0 +1,34 @@
+"""Free text, for a person to mark."""
+
+from dataclasses import dataclass
+
+from pcagrade.parts.base import Attempt, Part
+from pcagrade.parts.forms import describe
+from pcagrade.parts.verdicts import Status, Verdict
+
+
+@dataclass(frozen=True)
+class Written(Part):
+    """A part that is answered in prose or mathematics."""
+
+    is_written = True
+
+    @property
+    def starter(self) -> str:
+        return f'{self.name} = r"""\n\n"""'
+
+
+@dataclass(frozen=True)
+class Text(Written):
+    by_hand = True
+
+    @property
+    def instruction(self) -> str:
+        return "Write between the quotes. A person marks this part."
+
+    def mark(self, attempt: Attempt) -> Verdict:
+        if not isinstance(attempt.found, str):
+            return Verdict(
+                Status.UNREADABLE, f"Expected text in quotes, but found {describe(attempt.found)}."
+            )
+        return Verdict(Status.MANUAL, "A person will mark this.")

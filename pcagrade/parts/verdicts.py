@@ -1,0 +1,84 @@
+"""What marking says about one answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from pcagrade.parts.plots import Plot
+
+Wrong = TypeVar("Wrong", bound=Callable[..., Any])
+
+
+class Status(StrEnum):
+    CORRECT = "correct"
+    PARTIAL = "partial"
+    WRONG = "wrong"
+    MISSING = "missing"
+    UNREADABLE = "unreadable"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    MANUAL = "manual"
+    GRADER_ERROR = "grader_error"
+    # Only in a self-check: the answer has the right form, and its value was not looked at.
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True)
+class Misconception:
+    """A known wrong idea. `hint` is for the student and gives no answer; `reteach` is for the instructor."""
+
+    code: str
+    title: str
+    hint: str
+    reteach: str = ""
+
+    def __call__(self, wrong: Wrong) -> Wrong:
+        """As a decorator, marks a function as code that has this misconception, for `mistakes_in`."""
+        vars(wrong)["misconception"] = self
+        return wrong
+
+
+@dataclass(frozen=True)
+class ProofLine:
+    """`opens` is true where a chain starts, so that no equals sign leads to it."""
+
+    latex: str
+    reason: str
+    ok: bool
+    opens: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`message` says what was seen and `hint` what to try. `credit` is the share of the points earned."""
+
+    status: Status
+    message: str = ""
+    credit: float = 0.0
+    hint: str = ""
+    mistake: str | None = None
+    example: str = ""
+    kinds: tuple[tuple[str, bool], ...] = ()
+    proof: tuple[ProofLine, ...] = ()
+    plot: Plot | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.credit <= 1 or (self.credit == 1) != (self.status is Status.CORRECT):
+            raise ValueError(f"a {self.status} answer cannot earn {self.credit} of the points")
+
+
+def correct(message: str = "") -> Verdict:
+    return Verdict(Status.CORRECT, message, credit=1.0)
+
+
+class Flaw(Exception):
+    """Raised by a judge: the property that a function's result breaks, and the credit that it keeps."""
+
+    def __init__(self, message: str, credit: float = 0.0) -> None:
+        super().__init__(message)
+        self.credit = credit
+
+
+class WrongForm(Flaw):
+    """An answer of the wrong type or shape, as opposed to a wrong value."""

@@ -1,0 +1,1 @@
+"""Hand-ins, decisions and results, as they are stored."""

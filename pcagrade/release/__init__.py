@@ -1,0 +1,1 @@
+"""Variants, and what students get."""

@@ -1,0 +1,130 @@
+"""The cells of a handout, and those cells as a notebook or as a script."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pcagrade.authoring.exercise import Variant
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.prompts import heading, without_pictures
+from pcagrade.parts.base import Part
+
+PLACEHOLDER_ID = "type your id here"
+
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+_INTRODUCTION = """\
+# {title}
+
+Your numbers are your own: a classmate's answers will not fit them. There are {points:g} points.
+
+- Put each answer in place of its `...` and keep its name. Add any cells and helper functions you like.
+- The grader runs your file from top to bottom, then reads those names. Stored outputs do not count.
+- `work.check(…)` tries your answers at once, and says what it could not check.
+- Before you hand in, restart and run everything, or run `pcagrade check` on the saved file."""
+
+_INSTALL = """\
+try:
+    import pcagrade
+except ImportError:  # Install it from the wheel that came with this handout.
+    import importlib, os, subprocess, sys
+
+    places = [place + "{wheel}" for place in ("", "../../")]
+    wheel = next(filter(os.path.exists, places), {download})
+    assert wheel, f"Put {{places[0]}} beside this file, then run this again."
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", wheel], check=True)
+    importlib.invalidate_caches()
+    import pcagrade"""
+
+
+@dataclass(frozen=True)
+class HandoutCell:
+    """`about` is the part that an answer or `then` cell belongs to, or the exercise that a check covers."""
+
+    role: Literal["text", "setup", "show", "answer", "then", "check"]
+    source: str
+    about: str = ""
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
+def install_cell(wheel: str, url: str | None) -> HandoutCell:
+    return HandoutCell(
+        "setup", _INSTALL.format(wheel=wheel, download=json.dumps(f"{url}/{wheel}") if url else None)
+    )
+
+
+def handout_cells(
+    assignment: Assignment,
+    wheel: str,
+    url: str | None,
+    student: str = PLACEHOLDER_ID,
+    variants: Mapping[str, Variant] | None = None,
+) -> list[HandoutCell]:
+    """The class notebook's cells, or with `variants` those of a personal copy, questions written out."""
+    arguments = f'"{assignment.name}", student={json.dumps(student, ensure_ascii=False)}'
+    if url:
+        arguments += f", url={json.dumps(url)}"
+    cells = [
+        HandoutCell(
+            "text", _INTRODUCTION.format(title=assignment.settings.title, points=assignment.max_points)
+        ),
+        install_cell(wheel, url),
+        HandoutCell("setup", f"import numpy as np\n\nwork = pcagrade.start({arguments})"),
+    ]
+    for number, (name, exercise) in enumerate(assignment.exercises.items(), start=1):
+        question = variants and assignment.prompts.question(variants[name])
+        title = f"## {number}. {exercise.title}"
+        if question:
+            cells.append(HandoutCell("text", f"{title}\n\n{question.introduction}"))
+        else:
+            cells += [HandoutCell("text", title), HandoutCell("show", f'work.show("{name}")')]
+        for part in exercise.parts:
+            if question:
+                cells.append(HandoutCell("text", f"{heading(part)}\n\n{question.parts[part.id]}"))
+            cells += _answer_cells(part)
+        cells.append(HandoutCell("check", f'work.check("{name}")', name))
+    return cells
+
+
+def _answer_cells(part: Part) -> Iterator[HandoutCell]:
+    if part.starter:
+        yield HandoutCell("answer", part.starter, part.id)
+    if part.unmarked_starter:
+        yield HandoutCell("then", part.unmarked_starter, part.id)
+
+
+def as_notebook(cells: Sequence[HandoutCell]) -> str:
+    """Written directly, since importing nbformat takes longer than writing a class's notebooks."""
+    notebook = {
+        "cells": [notebook_cell(cell, f"cell-{number}") for number, cell in enumerate(cells, start=1)],
+        "metadata": {
+            "kernelspec": KERNELSPEC,
+            "language_info": {"name": "python"},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(notebook, ensure_ascii=False) + "\n"
+
+
+def notebook_cell(cell: HandoutCell, cell_id: str) -> dict[str, Any]:
+    common = {"id": cell_id, "metadata": dict(cell.metadata), "source": cell.source}
+    if cell.role == "text":
+        return {"cell_type": "markdown", **common}
+    return {"cell_type": "code", **common, "execution_count": None, "outputs": []}
+
+
+def as_script(cells: Sequence[HandoutCell]) -> str:
+    """In the `# %%` format, which editors and Jupytext open as cells."""
+    return "\n\n".join(_comment(c.source) if c.role == "text" else f"# %%\n{c.source}" for c in cells) + "\n"
+
+
+def _comment(markdown: str) -> str:
+    lines = [
+        wrapped
+        for line in without_pictures(markdown).splitlines()
+        for wrapped in (textwrap.wrap(line, 108, break_long_words=False) if len(line) > 120 else [line])
+    ]
+    return "\n".join(["# %% [markdown]", *(f"# {line}".rstrip() for line in lines)])

@@ -1,0 +1,93 @@
+"""Testing an assignment on many variants before anyone meets it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from pcagrade.authoring.packing import pack
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.folder import Secret
+from pcagrade.course.importer import author_errors
+from pcagrade.errors import AuthorError
+from pcagrade.grading.marking import mark
+from pcagrade.grading.paper import Paper
+from pcagrade.grading.parallel import map_jobs
+from pcagrade.grading.result import PartResult
+from pcagrade.parts.verdicts import Status
+from pcagrade.release.drawing import with_variants
+from pcagrade.release.solve import model_answers
+from pcagrade.release.stored import Entry, MarkScheme
+from pcagrade.roster.people import Student
+from pcagrade.sandbox import LiveSession
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One variant or one function's cases, and what is wrong there, if anything."""
+
+    subject: str
+    problems: tuple[str, ...]
+
+
+def verify(assignment: Assignment, secret: Secret, variants: int, processes: int) -> Iterator[Finding]:
+    functions = list(assignment.parts_with_cases)
+    suites = {}
+    for part_id, suite in map_jobs(partial(_bench_or_problem, assignment, secret), functions, processes):
+        if isinstance(suite, str):
+            yield Finding(part_id, (suite,))
+        else:
+            suites[part_id] = suite
+    if len(suites) == len(functions):
+        scheme = MarkScheme(assignment, suites, secret.seed(assignment.name, "proofs"))
+        yield from map_jobs(partial(_verify_variant, scheme, secret), range(1, variants + 1), processes)
+
+
+def _bench_or_problem(assignment: Assignment, secret: Secret, part_id: str) -> tuple[str, Any]:
+    try:
+        return part_id, pack(assignment.draw_suite(part_id, secret.seed))
+    except AuthorError as error:
+        return part_id, str(error)
+
+
+def _verify_variant(scheme: MarkScheme, secret: Secret, number: int) -> Finding:
+    """Drawing a variant already checks its margins, its rounded answers and its known mistakes."""
+    subject = f"variant {number}"
+    try:
+        paper = scheme.paper(with_variants(scheme.assignment, secret, Entry(Student(subject, "", {}), {})))
+        with author_errors():
+            return Finding(subject, tuple(_problems(scheme, paper, first=number == 1)))
+    except AuthorError as error:
+        return Finding(subject, (str(error),))
+
+
+def _problems(scheme: MarkScheme, paper: Paper, first: bool) -> Iterator[str]:
+    for name, variant in paper.variants.items():
+        solution = paper.solutions[name]
+        scheme.assignment.prompts.worked(paper, name)
+        if variant.exercise.plot:
+            variant.exercise.plot(variant.stated).svg()
+        if solution.plot and first:
+            solution.plot(solution.with_working(variant.given)).svg()
+    parts = scheme.assignment.parts
+    for question in paper.questions.values():
+        question.part.validate(question)
+    # Every variant shares the functions' cases, so their model answers need only one run.
+    due = {part_id for part_id, part in parts.items() if first or not part.has_cases}
+    model = [code for (role, part), code in model_answers(paper).items() if role == "answer" and part in due]
+    for result in _marks(paper, ["import numpy as np", *model]):
+        wanted = Status.MANUAL if parts[result.id].by_hand else Status.CORRECT
+        if result.id in due and result.status is not wanted:
+            yield f"the model answer to {result.id} is marked {result.status}: {result.verdict.message}"
+    for result in _marks(paper, [part.starter for part in parts.values()]):
+        if result.status is not Status.MISSING:
+            yield f"a blank {result.id} is marked {result.status}"
+
+
+def _marks(paper: Paper, sources: list[str]) -> tuple[PartResult, ...]:
+    namespace: dict[str, Any] = {}
+    try:
+        exec("\n".join(sources), namespace)
+    except Exception as error:
+        raise AuthorError(f"the model answers do not run as a student's file: {error!r}") from error
+    return mark(paper, LiveSession(namespace), sources)

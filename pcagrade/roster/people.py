@@ -1,0 +1,228 @@
+"""Who is in the class, from an LMS export, an nbgrader gradebook or any table of ids."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from pcagrade.errors import InputError
+from pcagrade.ids import match_key, unusable_because
+from pcagrade.roster.tables import Row, Table, column_key, read_table
+
+# Columns that identify a student, as `column_key` spells them. Those that a student knows best come first.
+_ID_COLUMNS = [
+    re.compile(pattern)
+    for pattern in (
+        "id",
+        "sisloginid|username|login|loginid|netid",
+        "studentid|sid|userid",
+        "e?mail(address|adresse)?|studentemail(address)?|(adressede)?courriel|(direcciónde)?correo",
+        "sisuserid|orgdefinedid|idnumber|student(number|no)|matrikelnummer",
+        "integrationid|lmsuserid|github(username)?",
+        "identifier",
+    )
+]
+_CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
+_Key = TypeVar("_Key")
+
+
+@dataclass(frozen=True)
+class Student:
+    """`aliases` maps each other identifying column to this student's value in it."""
+
+    id: str
+    name: str
+    aliases: dict[str, str]
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def alias(self, column: str) -> str | None:
+        key = column_key(column)
+        return next((value for name, value in self.aliases.items() if column_key(name) == key), None)
+
+
+@dataclass(frozen=True)
+class Roster:
+    id_column: str
+    students: tuple[Student, ...]
+
+    def find(self, text: str) -> Student | None:
+        """The student with this id, or else the only one with this alias."""
+        key = match_key(text)
+        return self._by_id.get(key) or self._by_alias.get(_without_leading_zeros(key))
+
+    def find_in(self, column: str, text: str) -> Student | None:
+        """The only student with this value in this column. One system's number may be another's id."""
+        return self._by_column.get(column_key(column), {}).get(_without_leading_zeros(match_key(text)))
+
+    def has_column(self, column: str) -> bool:
+        return column_key(column) in self._by_column
+
+    @cached_property
+    def _by_id(self) -> dict[str, Student]:
+        return {match_key(student.id): student for student in self.students}
+
+    @cached_property
+    def _by_alias(self) -> dict[str, Student | None]:
+        return sole_holders((key, student) for _, key, student in self._values())
+
+    @cached_property
+    def _by_column(self) -> dict[str, dict[str, Student | None]]:
+        columns: dict[str, list[tuple[str, Student]]] = {}
+        for column, key, student in self._values():
+            columns.setdefault(column, []).append((key, student))
+        return {column_key(column): sole_holders(pairs) for column, pairs in columns.items()}
+
+    def _values(self) -> Iterator[tuple[str, str, Student]]:
+        for student in self.students:
+            for column, value in {self.id_column: student.id, **student.aliases}.items():
+                yield column, _without_leading_zeros(match_key(value)), student
+
+
+def sole_holders(pairs: Iterable[tuple[_Key, Student]]) -> dict[_Key, Student | None]:
+    """Each key's student, or None where two share it."""
+    holders: dict[_Key, Student | None] = {}
+    for key, student in pairs:
+        if holders.setdefault(key, student) is not student:
+            holders[key] = None
+    return holders
+
+
+def _without_leading_zeros(key: str) -> str:
+    """Spreadsheets drop them."""
+    return key.lstrip("0") or "0" if key.isdecimal() else key
+
+
+def is_id_column(name: str) -> bool:
+    return _rank(name) is not None
+
+
+def _rank(name: str) -> int | None:
+    key = column_key(name)
+    return next((rank for rank, pattern in enumerate(_ID_COLUMNS) if pattern.fullmatch(key)), None)
+
+
+def id_columns(table: Table) -> list[int]:
+    """The columns that identify a student, the best id first."""
+    ranks = {index: rank for index, name in enumerate(table.header) if (rank := _rank(name)) is not None}
+    if is_canvas(table):
+        # Canvas's own ID is a database key that students never see.
+        ranks = {index: rank or len(_ID_COLUMNS) for index, rank in ranks.items()}
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def id_in(row: Row, column: int) -> str:
+    """Brightspace writes # before every id, and pandas writes 4021.0 in a column with a gap."""
+    return re.sub(r"^(\d+)\.0$", r"\1", row.cells[column].removeprefix("#"))
+
+
+def student_rows(table: Table) -> list[Row]:
+    """The rows, without those that an LMS adds for points, posting policy and its preview student."""
+    if is_canvas(table):
+        return [row for row in table.rows if _is_canvas_student(table, row)]
+    username = table.column("Username")
+    return [row for row in table.rows if username is None or not row.cells[username].endswith("_previewuser")]
+
+
+def is_canvas(table: Table) -> bool:
+    keys = set(map(column_key, table.header))
+    return "id" in keys and bool(keys & {"sisloginid", "sisuserid"})
+
+
+def _is_canvas_student(table: Table, row: Row) -> bool:
+    if _cell(row, table.column("Student")) == "Student, Test":
+        return False
+    has_id = bool(_cell(row, table.column("ID")))
+    return has_id and not _CANVAS_TEST_LOGIN.fullmatch(_cell(row, table.column("SIS Login ID")))
+
+
+def read_roster(path: Path, id_column: str | None = None) -> Roster:
+    """Without `id_column`, the id is the best-known one that every student has."""
+    table = _gradebook_table(path) if path.suffix.lower() == ".db" else _roster_table(path, id_column)
+    columns = id_columns(table)
+    chosen = table.column(id_column) if id_column else None
+    if id_column and chosen is None:
+        raise InputError(f"{path} has no column {id_column!r}. Choose one of: {', '.join(table.header)}.")
+    identifying = columns if chosen is None else [chosen, *columns]
+    names = _name_columns(table)
+    rows = [row for row in student_rows(table) if any(row.cells[column] for column in identifying + names)]
+    if rows and column_key(rows[-1].cells[0]) in ("total", "totals", "grandtotal"):
+        rows.pop()
+    if not rows:
+        raise InputError(f"{path} lists no students. Add a row for each under the header.")
+    if chosen is None:
+        chosen = next((column for column in columns if _all_have_ids(rows, column)), columns[0])
+    return Roster(table.header[chosen], _students(table, rows, chosen, columns, names))
+
+
+def _roster_table(path: Path, id_column: str | None) -> Table:
+    def is_header(cells: list[str]) -> bool:
+        return any(
+            is_id_column(cell) or (id_column and column_key(cell) == column_key(id_column)) for cell in cells
+        )
+
+    wanted = (
+        f"a column {id_column!r}" if id_column else "an id or e-mail column (or name it with --id-column)"
+    )
+    return read_table(path, is_header, wanted)
+
+
+def _gradebook_table(path: Path) -> Table:
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            cursor = database.execute("SELECT * FROM student ORDER BY id")
+            header = tuple(column[0] for column in cursor.description)
+            records = [tuple(str(value or "").strip() for value in record) for record in cursor]
+    except sqlite3.Error as error:
+        raise InputError(f"{path} is not an nbgrader gradebook ({error}). Check the path.") from error
+    return Table(path, header, tuple(Row(line, cells) for line, cells in enumerate(records, start=1)), None)
+
+
+def _all_have_ids(rows: list[Row], column: int) -> bool:
+    return not any(unusable_because(id_in(row, column)) for row in rows)
+
+
+def _name_columns(table: Table) -> list[int]:
+    whole = table.column("Full name", "Student name", "Student")
+    first = table.column("First name", "Given name", "Forename")
+    last = table.column("Last name", "Surname", "Family name", "Name")
+    return [column for column in ([first, last] if whole is None else [whole]) if column is not None]
+
+
+def _cell(row: Row, column: int | None) -> str:
+    return "" if column is None else row.cells[column]
+
+
+def _students(
+    table: Table, rows: list[Row], chosen: int, columns: list[int], names: list[int]
+) -> tuple[Student, ...]:
+    seen: dict[str, tuple[Row, Student]] = {}
+    for row in rows:
+        student_id = id_in(row, chosen)
+        reason = unusable_because(student_id)
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", student_id):
+            reason = "a spreadsheet has rounded it"
+        if reason:
+            raise table.error(
+                row,
+                f"{student_id!r} in column {table.header[chosen]!r} cannot be an id: {reason}. "
+                "Correct it, or choose another column with --id-column.",
+            )
+        aliases = {table.header[c]: id_in(row, c) for c in columns if c != chosen and id_in(row, c)}
+        student = Student(student_id, " ".join(" ".join(row.cells[c] for c in names).split()), aliases)
+        # nbgrader's export repeats each student, once for each assignment.
+        earlier_row, earlier = seen.setdefault(match_key(student_id), (row, student))
+        if earlier != student:
+            clash = (
+                "is also" if earlier.id == student_id else f"differs only in case or form from {earlier.id!r}"
+            )
+            raise table.error(
+                row, f"the id {student_id!r} {clash} on line {earlier_row.line}. Give each student their own."
+            )
+    return tuple(student for _, student in seen.values())

@@ -1,0 +1,88 @@
+"""Hand-in times, as download names and worksheets write them."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pcagrade.ids import match_key
+from pcagrade.roster.matching import match_rows
+from pcagrade.roster.people import Roster, is_id_column
+from pcagrade.roster.tables import Table, column_key, read_table
+
+_TIME_COLUMNS = (
+    *("Last modified (submission)", "Submitted at", "Submission time", "Submission date", "Date submitted"),
+    *("Submitted", "Timestamp", "Time", "Date"),
+)
+# No form has day and month both between slashes: 05/10/2026 is two different days.
+_DATES = ("%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y", "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
+_RESPELLINGS = (
+    (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|,| at ", " "),
+    (r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)$", r"\1 \2:\3:\4"),
+    (r" (\d\d?)(\d\d) ([ap]m)$", r" \1:\2 \3"),
+    (r"(?<=\d)([ap]m)$", r" \1"),
+)
+
+
+@dataclass(frozen=True)
+class Times:
+    """`participants` holds Moodle's Identifier by student, where the table has that column."""
+
+    by_student: dict[str, datetime]
+    participants: dict[str, str]
+    unmatched: tuple[tuple[str, str], ...]
+
+
+def parse_time(text: str) -> datetime | None:
+    """A date with a time of day, aware if the text gives an offset. None if it is anything less certain."""
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", re.sub(r" ?(UTC|GMT)$", "Z", text)))
+    text = match_key(text)
+    for spelling, replacement in _RESPELLINGS:
+        text = re.sub(spelling, replacement, text)
+    text = " ".join(text.split())
+    seconds = ":%S" if text.count(":") > 1 else ""
+    clock = f"%I:%M{seconds} %p" if text.endswith("m") else f"%H:%M{seconds}"
+    for date in _DATES:
+        with suppress(ValueError):
+            return datetime.strptime(text, f"{date} {clock}")
+    return None
+
+
+def read_times(path: Path, roster: Roster) -> Times:
+    """Read Moodle's grading worksheet, or any table with an id and a time."""
+    table = _times_table(path, roster)
+    column, identifier = table.column(*_TIME_COLUMNS), table.column("Identifier")
+    assert column is not None
+    is_from_nbgrader = table.column("duedate") is not None and table.column("raw_score") is not None
+    times: dict[str, datetime] = {}
+    participants, unmatched = {}, []
+    for row, student in match_rows(table, roster):
+        if student and identifier is not None:
+            participants[student.id] = row.cells[identifier]
+        if (text := row.cells[column]) in ("", "-"):
+            continue
+        if (time := parse_time(text)) is None:
+            raise table.error(row, f"{text!r} is not a certain date and time. Write it as 2026-10-05 14:30.")
+        if is_from_nbgrader and not time.tzinfo:
+            time = time.replace(tzinfo=UTC)
+        if student is None:
+            unmatched.append((f"{path.name}, line {row.line}", "this time belongs to no one on the roster"))
+        elif times.setdefault(student.id, time) != time:
+            raise table.error(row, f"{student.id} has a second time. Keep that of the attempt to be graded.")
+    return Times(times, participants, tuple(unmatched))
+
+
+def _times_table(path: Path, roster: Roster) -> Table:
+    time_keys = set(map(column_key, _TIME_COLUMNS))
+
+    def is_header(cells: list[str]) -> bool:
+        keys = set(map(column_key, cells))
+        return bool(keys & time_keys) and (
+            column_key(roster.id_column) in keys or any(map(is_id_column, cells))
+        )
+
+    return read_table(path, is_header, "an id column and a column 'Submitted at'")

@@ -1,0 +1,119 @@
+"""`pytest --pcagrade FILE`: one test item for each part.
+
+pytest loads this module in every run, so it imports the rest only when it is asked to grade.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from pcagrade.errors import GraderError, InputError
+
+if TYPE_CHECKING:
+    from pcagrade.grading.result import PartResult, Result
+
+_REAL_GRADE = ("course", "assignment", "student")
+_RESULT = pytest.StashKey["Result"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("pcagrade")
+    group.addoption("--pcagrade", metavar="FILE", type=Path, help="check a notebook or script, part by part")
+    group.addoption("--pcagrade-course", metavar="DIR", help="give the real grade, from this course folder")
+    group.addoption("--pcagrade-assignment", metavar="NAME", help="the assignment to grade")
+    group.addoption("--pcagrade-student", metavar="ID", help="whose variant to mark on")
+    group.addoption(
+        "--pcagrade-unconfined", action="store_true", help="grade where confinement is unavailable"
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # A conftest.py among a student's files would run in this process, beside the keys.
+    if early_config.known_args_namespace.pcagrade_course:
+        early_config.known_args_namespace.noconftest = True
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_ignore_collect(config: pytest.Config) -> bool | None:
+    """Other tests run as well only if they are named on the command line."""
+    return (
+        True if config.option.pcagrade and config.args_source is not pytest.Config.ArgsSource.ARGS else None
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> None:
+    if file := config.option.pcagrade:
+        try:
+            result = config.stash[_RESULT] = _result(file, config)
+        except (InputError, GraderError) as error:
+            pytest.exit(str(error), returncode=2 if isinstance(error, InputError) else 1)
+        parent = Submission.from_parent(session, path=file.resolve(), nodeid=file.name, result=result)
+        items.extend(session.genitems(parent))
+
+
+def _result(file: Path, config: pytest.Config) -> "Result":
+    course, assignment, student = (config.getoption(f"pcagrade_{name}") for name in _REAL_GRADE)
+    if course is None and assignment is None:
+        from pcagrade.student.selfcheck import self_check
+
+        return self_check(file, student).result
+    if None in (course, assignment, student):
+        raise InputError(
+            f"The real grade needs all of {', '.join(f'--pcagrade-{name}' for name in _REAL_GRADE)}."
+        )
+    from pcagrade.workflow.single import grade
+
+    confined = not config.option.pcagrade_unconfined
+    return grade(file, course=course, assignment=assignment, student=student, confined=confined)
+
+
+class Submission(pytest.File):
+    def __init__(self, *, result: "Result", **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.result = result
+
+    def collect(self) -> list[pytest.Item]:
+        return [Part.from_parent(self, name=part.id, part=part) for part in self.result.parts]
+
+
+class Part(pytest.Item):
+    def __init__(self, *, part: "PartResult", **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.part = part
+        self.user_properties.append(("status", str(part.status)))
+        if self.config.option.pcagrade_course and part.is_final:
+            self.user_properties += [("points", part.points), ("max_points", part.max_points)]
+
+    def setup(self) -> None:
+        # Failing here makes it an error, not a failure of the student's.
+        if self.part.status == "grader_error":
+            pytest.fail(self._explanation(), pytrace=False)
+
+    def runtest(self) -> None:
+        if self.part.status in ("unchecked", "manual"):
+            pytest.skip(self._explanation())
+        if self.part.status != "correct":
+            pytest.fail(self._explanation(), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def _explanation(self) -> str:
+        from pcagrade.feedback.text import explanation
+
+        return f"{self.part.status}: {explanation(self.part)}"
+
+
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter", config: pytest.Config) -> None:
+    result = config.stash.get(_RESULT, None)
+    if result is None:
+        return
+    from pcagrade.feedback.text import check_summary
+
+    score = f"Score{'' if result.is_final else ' so far'}: {result.score:g} / {result.max_score:g}"
+    terminalreporter.write_line(score if config.option.pcagrade_course else check_summary(result.parts))

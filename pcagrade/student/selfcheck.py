@@ -1,0 +1,85 @@
+"""A student's check of a saved file, run afresh with nothing but the kit."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pcagrade.course.kit import Kit
+from pcagrade.errors import InputError
+from pcagrade.grading.grade import grade
+from pcagrade.grading.paper import Paper
+from pcagrade.grading.result import Result
+from pcagrade.intake.submission import Submission, UnreadableSubmission, read_submission
+from pcagrade.parts.verdicts import Status, Verdict
+from pcagrade.release.notebooks import PLACEHOLDER_ID
+from pcagrade.release.practice import PRACTICE_KIT
+from pcagrade.sandbox import Worker
+
+_START = re.compile(
+    r"""^[^#\n]*\bstart\(\s*["'](?P<assignment>[\w-]+)["'](\s*,\s*(student\s*=\s*)?(?P<q>["'])(?P<student>.*?)(?P=q))?""",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class SelfCheck:
+    kit: Kit
+    submission: Submission
+    result: Result
+
+
+def self_check(file: Path, student: str | None = None, kit_file: Path | None = None) -> SelfCheck:
+    if not file.exists():
+        raise InputError(f"There is no {file}. Check the path.")
+    try:
+        submission = read_submission(file.resolve(), with_helpers=True)
+    except UnreadableSubmission as reason:
+        raise InputError(str(reason)) from reason
+    assignment, typed_id = typed_start(submission)
+    kit = Kit(kit_file or _kit_beside(file, assignment or file.stem))
+    student = student or typed_id
+    if student == PLACEHOLDER_ID:
+        raise InputError(f"{file} does not say whose it is. Put your id in its `pcagrade.start(…)` line.")
+    limits = kit.assignment.settings.limits
+    with student_worker() as worker:
+        result = grade(paper := kit.paper(student), submission, worker, limits)
+        if student is None and result.typed_ids:
+            result = grade(kit.paper(result.typed_ids[-1]), submission, worker, limits)
+        elif student is None and not kit.is_personal:
+            result = _without_personal_parts(result, paper)
+    return SelfCheck(kit, submission, result)
+
+
+def typed_start(submission: Submission) -> tuple[str | None, str | None]:
+    """The assignment and the id in the last `pcagrade.start(…)`, where they are written out."""
+    starts = list(_START.finditer("\n".join(cell.source for cell in submission.program.cells)))
+    return (starts[-1]["assignment"], starts[-1]["student"]) if starts else (None, None)
+
+
+def _kit_beside(file: Path, name: str) -> Path:
+    folder = file if file.is_dir() else file.parent
+    kits = [path for path in sorted(folder.glob("*.kit")) if path.name != PRACTICE_KIT]
+    fitting = [path for path in kits if path.stem == name] or kits
+    if len(fitting) != 1:
+        found = " and ".join(path.name for path in fitting) or "no .kit file"
+        raise InputError(f"Found {found} beside {file}. Put the handout's kit there, or name it with --kit.")
+    return fitting[0]
+
+
+def student_worker() -> Worker:
+    """Confined as in the real grade where this machine can; it is the student's own code either way."""
+    try:
+        return Worker()
+    except InputError:
+        return Worker(confined=False)
+
+
+def _without_personal_parts(result: Result, paper: Paper) -> Result:
+    """With no id, the file ran on some classmate's variant, which says nothing of this student's own."""
+    personal = {part for part, question in paper.questions.items() if question.part.is_personal(question)}
+    verdict = Verdict(Status.UNCHECKED, "This part depends on your id. Give it with --student.")
+    parts = (
+        replace(part, verdict=verdict) if part.id in personal and part.status is not Status.MISSING else part
+        for part in result.parts
+    )
+    return replace(result, parts=tuple(parts))

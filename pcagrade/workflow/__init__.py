@@ -1,0 +1,1 @@
+"""What an instructor can do, as plain functions."""

@@ -1,0 +1,28 @@
+"""Arithmetic on a spectrum."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcagrade.maths.arrays import Array
+
+GIVES_AWAY = ("reconstruction_error",)
+
+
+def descending(eigenvalues: ArrayLike) -> Array:
+    return np.sort(np.asarray(eigenvalues, dtype=float))[::-1]
+
+
+def cumulative_shares(eigenvalues: ArrayLike) -> Array:
+    """Entry j is the share of the variance that the largest j + 1 eigenvalues hold."""
+    running = np.cumsum(descending(eigenvalues))
+    return np.asarray(running / running[-1])
+
+
+def threshold_margin(eigenvalues: ArrayLike, threshold: float) -> float:
+    """How far the nearest cumulative share lies from `threshold`."""
+    return float(np.abs(cumulative_shares(eigenvalues) - threshold).min())
+
+
+def reconstruction_error(eigenvalues: ArrayLike, k: int) -> float:
+    """The mean squared distance to the best k-dimensional subspace, for eigenvalues with divisor n."""
+    return float(descending(eigenvalues)[k:].sum())
