@@ -14,7 +14,8 @@ from pcagrade.plain import Rng
 from pcagrade.release.handouts import personal_cells
 from pcagrade.release.notebooks import as_notebook
 from pcagrade.release.solve import Filling, filled_in, simulated_answers
-from pcagrade.release.stored import Release, open_release
+from pcagrade.release.stored import Release
+from pcagrade.workflow.opening import open_release
 
 ERROR_RATE = 0.15
 _LIGHT = 'title = "Light"\n[[exercises]]\nname = "spectrum"\n[[exercises]]\nname = "svd"\n'

@@ -1,18 +1,20 @@
 """Bytes from people's editors and spreadsheets, as text."""
 
-import math
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
+def encoding_of(data: bytes) -> str:
+    import chardet
 
-# In order of trust. Left to choose among all code pages, the detector reads a short "Zoë" as Urdu.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+    # The Baltic page claims any short text with an ë in it, and ISO 2022 any with an escape character.
+    unlikely = ("cp1257", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "iso2022_kr")
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        exclude_encodings=unlikely,
+    )
+    return found["encoding"] or "utf-8"
 
 
-def decode(data: bytes) -> "CharsetMatch":
-    """`str()` of the result is the text; it also knows its `encoding` and whether it had a `bom`."""
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    return min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), "replace")

@@ -1,18 +1,14 @@
-"""Stored files: written whole or not at all, and carrying a format version."""
+"""Files, written whole or not at all."""
 
+import hashlib
 import io
-import json
 import os
 import secrets
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
-from pcagrade.errors import InputError
-
-FORMAT = 1
+_UNIX = 3
 
 
 def write_whole(path: Path, content: str | bytes, *, durable: bool = False, mode: int = 0o666) -> None:
@@ -34,37 +30,36 @@ def write_whole(path: Path, content: str | bytes, *, durable: bool = False, mode
             draft.unlink()
 
 
-def write_record(path: Path, fields: dict[str, Any], *, durable: bool = False) -> None:
-    text = json.dumps({"format": FORMAT, **fields}, ensure_ascii=False, allow_nan=False)
-    write_whole(path, text + "\n", durable=durable)
-
-
-class DamagedRecord(InputError):
-    """A stored file that is not as pcagrade wrote it."""
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[dict[str, Any]]:
-    """The fields of a stored record. One that is missing or of the wrong type, in the block, is damage."""
-    try:
-        fields = json.loads(path.read_bytes())
-        if (version := fields.pop("format")) > FORMAT:
-            raise InputError(f"{path} has format {version}, from a newer pcagrade. Upgrade pcagrade.")
-        yield fields
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise DamagedRecord(f"{path} is damaged ({error!r}). Restore it from a copy.") from error
-
-
-def zipped(members: Mapping[str, str | bytes], *, onto: bytes = b"") -> bytes:
+def zipped(
+    members: Mapping[str, str | bytes] | Iterable[tuple[str, str | bytes]],
+    *,
+    onto: bytes = b"",
+    compressed: bool = True,
+    comment: str = "",
+) -> bytes:
     """A zip whose bytes depend on its members alone. A member that starts with #! is executable."""
     buffer = io.BytesIO(onto)
     with zipfile.ZipFile(buffer, "a") as archive:
-        for name, content in members.items():
+        archive.comment = comment.encode()
+        for name, content in members.items() if isinstance(members, Mapping) else members:
             data = content.encode() if isinstance(content, str) else content
             member = zipfile.ZipInfo(name)
+            member.create_system = _UNIX
             member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED)
     return buffer.getvalue()
+
+
+def unzipped(data: bytes) -> dict[str, bytes]:
+    """The members of a zip that we wrote."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def digest_of(*items: object) -> str:
+    """Of one run of bytes, or of any values as they print."""
+    data = items[0] if len(items) == 1 and isinstance(items[0], bytes) else ascii(items).encode()
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def append_text(path: Path, text: str) -> None:

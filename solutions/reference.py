@@ -7,7 +7,17 @@ from numpy.typing import ArrayLike
 
 from pcagrade.maths.arrays import Array
 
-from .spectra import cumulative_shares
+from .spectra import cumulative_shares, descending, reconstruction_error, threshold_margin
+
+__all__ = [
+    "Pca",
+    "choose_k",
+    "cumulative_shares",
+    "descending",
+    "fit",
+    "reconstruction_error",
+    "threshold_margin",
+]
 
 GIVES_AWAY = ("fit_pca", "reconstruct", "choose_k", "whiten")
 

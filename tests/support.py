@@ -9,11 +9,11 @@ from pathlib import Path
 
 from pcagrade.course.folder import SECRET_FILE, Course, create_course
 from pcagrade.grading.marking import mark
-from pcagrade.release.handouts import release_assignment
 from pcagrade.release.solve import model_answers
-from pcagrade.release.stored import open_release
 from pcagrade.roster.people import read_roster
 from pcagrade.sandbox import LiveSession
+from pcagrade.workflow.opening import open_release
+from pcagrade.workflow.releasing import release_assignment
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent

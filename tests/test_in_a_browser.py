@@ -13,9 +13,9 @@ from playwright.sync_api import expect
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import Lateness
 from pcagrade.records.standings import Standing
-from pcagrade.release.stored import open_release
 from pcagrade.reports.class_report import class_report
 from pcagrade.roster.people import Student
+from pcagrade.workflow.opening import open_release
 from tests.marking.test_functions import UNCENTRED
 from tests.support import (
     BIN,

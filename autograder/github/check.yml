@@ -10,17 +10,17 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "<< python >>"
       - name: Install
-        run: python -m pip install --quiet ./<< student_wheel >> pandas scikit-learn seaborn
+        run: python -m pip install --quiet --constraint .github/versions.txt ./<< student_wheel >> scipy pandas scikit-learn seaborn
       - name: Check
         run: python -m pcagrade check << assignment >>.ipynb --junit junit.xml --summary "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: junit

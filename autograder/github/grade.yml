@@ -7,7 +7,7 @@ on:
     paths:
       - submissions/<< assignment >>/**
       - assignments/<< assignment >>.toml
-      - marks/<< assignment >>.json
+      - records/<< assignment >>/**
 
 permissions:
   contents: read
@@ -16,19 +16,19 @@ jobs:
   grade:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "<< python >>"
       - name: Install
-        run: python -m pip install --quiet './.github/<< full_wheel >>[libraries]'
+        run: python -m pip install --quiet --constraint .github/versions.txt './.github/<< full_wheel >>[libraries]'
       - name: Grade
         run: >-
           python -m pcagrade grade << assignment >> submissions/<< assignment >>
           --junit junit.xml --summary "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: results

@@ -9,11 +9,11 @@ if ! python3 -m pip --version >/dev/null 2>&1; then
 fi
 python3 -m pip install --quiet --target "$root/tools" uv
 
-# Ubuntu 22.04 has Python 3.10, so uv fetches a newer one. It must lie where student code can read it.
+# The instructor's versions. uv fetches that Python, which must lie where student code can read it.
 export UV_PYTHON_INSTALL_DIR=$root/python
-"$root/tools/bin/uv" venv --quiet --python '>=3.11' "$root/venv"
+"$root/tools/bin/uv" venv --quiet --python << python >> "$root/venv"
 "$root/tools/bin/uv" pip install --quiet --compile-bytecode --python "$root/venv/bin/python" \
-    "$root/source/<< wheel >>[libraries]"
+    --constraint "$root/source/versions.txt" "$root/source/<< wheel >>[libraries]"
 
 chmod -R go-rwx "$root/source"
 "$root/venv/bin/python" -I -m pcagrade.adapters.gradescope prepare "$root" << assignment >>

@@ -1,8 +1,21 @@
 """The files under `autograder/`, filled in for one assignment."""
 
-import jinja2
+import sys
+from importlib import metadata
 
+import jinja2
+from packaging.requirements import Requirement
+
+from pcagrade.course.folder import Course
 from pcagrade.course.library import bundled_files
+from pcagrade.grading.parallel import available_cores
+from pcagrade.records.archive import LONG_AGO
+from pcagrade.records.events import LogEntry, Reassigned
+from pcagrade.release.kits import with_lookups
+from pcagrade.release.stored import Release
+from pcagrade.workflow.opening import open_ledger, open_release
+
+PYTHON = "{}.{}".format(*sys.version_info)
 
 
 def deployed(target: str, **values: str) -> dict[str, str]:
@@ -18,3 +31,35 @@ def deployed(target: str, **values: str) -> dict[str, str]:
         for name, path in bundled_files("autograder").items()
         if name.startswith(f"{target}/")
     }
+
+
+def open_for_export(course: Course, name: str) -> Release:
+    return with_lookups(open_release(course, name), available_cores())
+
+
+def pinned_versions() -> str:
+    """Constraints for pip: this machine's version of all that grading and students' code need."""
+    pins: dict[str, str] = {}
+    pending = [("pcagrade", "libraries")]
+    while pending:
+        name, extra = pending.pop()
+        for each in map(Requirement, metadata.requires(name) or ()):
+            is_wanted = each.marker is None or each.marker.evaluate({"extra": extra})
+            found = next(iter(metadata.distributions(name=each.name)), None)
+            if is_wanted and found and found.name not in pins:
+                pins[found.name] = found.version.partition("+")[0]
+                pending.append((each.name, ""))
+    return "".join(f"{name}=={version}\n" for name, version in sorted(pins.items()))
+
+
+def grading_files(course: Course, release: Release) -> dict[str, bytes]:
+    """A course of its own that can grade one assignment. It has no secret, and no student's work."""
+    name, library = release.assignment.name, release.assignment.library
+    files = {path: (course.root / path).read_bytes() for path in ("course.toml", f"assignments/{name}.toml")}
+    files[f"released/{name}.json"] = release.stored.model_dump_json().encode()
+    variants = open_ledger(course, release).variants.items()
+    entry = LogEntry(
+        by="export", at=LONG_AGO, events=tuple(Reassigned(student=s, variant=v) for s, v in variants)
+    )
+    files[f"records/{name}/log/reassigned.json"] = entry.model_dump_json().encode()
+    return files | {path: text.encode() for path, text in library.own.items()}

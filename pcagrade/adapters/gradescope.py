@@ -2,54 +2,98 @@
 
 import json
 import sys
+import time
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pcagrade.adapters.deploy import deployed
+from pcagrade.adapters.deploy import PYTHON, deployed, grading_files, pinned_versions
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import assess
+from pcagrade.course.outputs import write_outputs
 from pcagrade.errors import GraderError, InputError
 from pcagrade.feedback.markup import STATUS_WORDS
 from pcagrade.feedback.text import explanation
 from pcagrade.files import write_whole, zipped
+from pcagrade.grading.doubts import warnings_for
+from pcagrade.grading.machine import machine_of
 from pcagrade.grading.result import PartResult, Result
-from pcagrade.parts.verdicts import Status
+from pcagrade.parts.verdicts import Cause, Status
 from pcagrade.plain import printable
-from pcagrade.release.stored import Entry, Release, open_release
+from pcagrade.release.stored import Entry, Release
 from pcagrade.release.wheel import FULL_WHEEL, full_wheel
 from pcagrade.roster.matching import is_from_canvas
 from pcagrade.roster.people import Student
 from pcagrade.sandbox import Limits, Worker
-from pcagrade.student.selfcheck import typed_start
+from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.single import grade_with, read_work
 
 # What is left of a 768 MB container. Past it, one statement fails instead of the whole run.
 _DEFAULT_MEMORY_MB = 350
-_NOT_A_GRADE = "This is not your grade. Please tell your instructor."
+# Gradescope's default of 10 minutes scores 0 when it is passed. The rest is for starting and for judging.
+_SECONDS_FOR_CODE = 480
+_NOT_FINAL = (
+    "NOT A FINAL MARK. Change what the held parts say and submit again, or ask your instructor to mark them."
+)
 
 
-def autograder_zip(course: Course, release: Release) -> bytes:
-    name = release.assignment.name
-    files: dict[str, str | bytes] = {**deployed("gradescope", assignment=name, wheel=FULL_WHEEL)}
-    files |= {f"course/{path}": data for path, data in course.grading_files(name).items()}
-    return zipped(files | {FULL_WHEEL: full_wheel()})
+def export_gradescope(course: Course, name: str, out: Path) -> list[str]:
+    """Returns what to do next, and any warnings."""
+    release = open_release(course, name)
+    files: dict[str, str | bytes] = {
+        **deployed("gradescope", assignment=name, wheel=FULL_WHEEL, python=PYTHON)
+    }
+    files |= {f"course/{path}": data for path, data in grading_files(course, release).items()}
+    files |= {FULL_WHEEL: full_wheel(), "versions.txt": pinned_versions()}
+    write_outputs(course, {out: zipped(files)}, mode=0o600)
+    lines = [f"Wrote {out}. Upload it as the autograder; it holds the keys, so keep it from students."]
+    students = release.roster.students
+    if without := [s.id for s in students if not any("@" in name for name in (s.id, *s.aliases.values()))]:
+        lines.append(
+            f"Warning: {len(without)} of {len(students)} students, such as {without[0]}, have no e-mail "
+            "address on "
+            "the roster. Unless Gradescope's student ID is one of their ids, their runs will fail. Add a "
+            "column "
+            "`email` to the roster, release again and export again."
+        )
+    if by_hand := [part.id for part in release.assignment.parts.values() if part.by_hand and part.points]:
+        lines.append(
+            f"Warning: the autograder leaves out the points of {', '.join(by_hand)}. Give them a manual "
+            "rubric."
+        )
+    return lines
 
 
 def run(root: Path, name: str) -> dict[str, Any]:
-    release = open_release(Course(root / "source" / "course"), name)
+    deadline = time.monotonic() + _SECONDS_FOR_CODE
+    course = Course(root / "source" / "course")
+    release = open_release(course, name)
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
-    entry = _owner(release, metadata.get("users") or [], root / "submission")
+    users, submission = metadata.get("users") or [], root / "submission"
+    entry = _owner(release, users, submission)
     private = [root / place for place in ("source", "results", "submission", "submission_metadata.json")]
     limits = release.assignment.settings.limits
     if limits.memory_mb == Limits.memory_mb:
         limits = replace(limits, memory_mb=_DEFAULT_MEMORY_MB)
     with Worker(private=private) as worker:
-        result = grade_with(worker, release, entry.student.id, root / "submission", limits)
-    handed_in = metadata.get("created_at") and datetime.fromisoformat(metadata["created_at"])
-    late = assess(release.assignment.settings.late, entry.student, handed_in, None)
-    return _results(release, replace(result, late_penalty=late.penalty, late_note=late.note))
+        ledger = open_ledger(course, release)
+        result = grade_with(worker, release, ledger, entry.student.id, submission, limits, deadline)
+    if result.grader_failed:
+        raise GraderError(next(part.message for part in result.parts if part.status is Status.GRADER_ERROR))
+    dues = [_time((user.get("assignment") or {}).get("due_date")) for user in users]
+    own_due = max(filter(None, dues), default=None)
+    late = assess(
+        release.assignment.settings.late, entry.student, _time(metadata.get("created_at")), None, own_due
+    )
+    work, machine = read_work(release, entry, submission), machine_of(worker.python)
+    names = [part.name for part in release.assignment.parts.values()]
+    warnings = [] if isinstance(work, str) else list(warnings_for(work.program, names, machine, machine))
+    return _results(release, replace(result, late_penalty=late.penalty, late_note=late.note), warnings)
+
+
+def _time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
 
 
 def _owner(release: Release, users: list[dict[str, Any]], submission: Path) -> Entry:
@@ -57,14 +101,14 @@ def _owner(release: Release, users: list[dict[str, Any]], submission: Path) -> E
     owners = {student.id for text in known if (student := _known_as(release, text))}
     if users and not owners:
         raise InputError(
-            "Neither your e-mail address nor your student number is on this assignment's roster."
+            "Neither the student's e-mail address nor their student number is on this assignment's roster."
         )
     if len(owners) == 1:
         return release.entries[owners.pop()]
     # In a group, or in an instructor's test run with no user, the file says whose variant it is.
     anyone = next(iter(release.entries.values()))
     work = read_work(release, anyone, submission)
-    typed = None if isinstance(work, str) else release.roster.find(typed_start(work)[1] or "")
+    typed = None if isinstance(work, str) else release.roster.find(work.typed_start[1] or "")
     if typed and (typed.id in owners or not users):
         return release.entries[typed.id]
     if users:
@@ -80,19 +124,24 @@ def _known_as(release: Release, text: str) -> Student | None:
     return None if by_accident and student != roster.find_in("SIS User ID", text) else student
 
 
-def _results(release: Release, result: Result) -> dict[str, Any]:
+def _results(release: Release, result: Result, warnings: list[str]) -> dict[str, Any]:
     # Marks on values, seen at once, would let a student find the answers by submitting again and again.
     values = [part for part in result.parts if release.assignment.parts[part.id].is_guessable]
-    notes = [result.unreadable, result.late_note, *result.notices]
-    if result.grader_failed:
-        notes.insert(0, f"The grader failed on some parts. {_NOT_A_GRADE}")
+    shown_held = any(part.is_held and not (part in values and _has_a_value(part)) for part in result.parts)
+    notes = [_NOT_FINAL * shown_held, result.unreadable, result.late_note, *warnings, *result.notices]
     if values:
         notes.append(
             "Marks for values appear when grades are published. Until then, only their form is reported:"
         )
         notes += [f"  {part.id}: {_form_of(part)}" for part in values]
+    tests = [_test(part, "after_published" if part in values else "visible") for part in result.parts]
+    if result.is_held and (taken := round(result.provisional - result.earned, 2)):
+        tests.append(
+            {"name": "late penalty", "score": taken, "max_score": 0, "visibility": "after_published"}
+        )
     return {
-        "score": result.score,
+        # Gradescope shows nothing without points, so a held result has only its parts' provisional ones.
+        **({} if result.score is None else {"score": result.score}),
         "output": printable("\n".join(filter(None, notes))),
         "output_format": "text",
         "test_output_format": "text",
@@ -103,20 +152,29 @@ def _results(release: Release, result: Result) -> dict[str, Any]:
             "confinement": result.confinement,
             "final": result.is_final,
         },
-        "tests": [_test(part, "after_published" if part in values else "visible") for part in result.parts],
+        "tests": tests,
     }
 
 
+def _has_a_value(part: PartResult) -> bool:
+    """Then whether it is held, like anything else about it, depends on whether it is right."""
+    return part.value is not None or any(hold.cause is Cause.OVERWRITTEN for hold in part.holds)
+
+
 def _form_of(part: PartResult) -> str:
-    if part.status in (Status.CORRECT, Status.PARTIAL, Status.WRONG):
+    if part.value is not None:
         return "received"
-    return part.verdict.message
+    return (
+        part.verdict.message
+        if _has_a_value(part)
+        else f"{part.message} {part.hint if part.is_held else ''}".strip()
+    )
 
 
 def _test(part: PartResult, visibility: str) -> dict[str, Any]:
     return {
         "name": part.id,
-        "score": part.points,
+        "score": part.provisional,
         "max_score": part.max_points,
         "status": "passed" if part.status is Status.CORRECT else "failed",
         "output": f"{STATUS_WORDS[part.status]}. {explanation(part)}",
@@ -132,8 +190,8 @@ def main(step: str, root: Path, name: str) -> int:
     try:
         results = run(root, name)
     except (InputError, GraderError) as error:
-        results = {"score": 0, "output": f"{error}\n{_NOT_A_GRADE}", "output_format": "text"}
-        results["extra_data"] = {"final": False}
+        print(f"pcagrade: {error}", file=sys.stderr)
+        return 1
     write_whole(root / "results" / "results.json", json.dumps(results, allow_nan=False))
     return 0
 

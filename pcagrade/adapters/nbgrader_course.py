@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from pcagrade.adapters.deploy import deployed
+from pcagrade.adapters.deploy import deployed, grading_files, open_for_export
 from pcagrade.course.folder import Course
-from pcagrade.course.kit import shared_kit
+from pcagrade.course.outputs import write_outputs
 from pcagrade.course.settings import read_text
 from pcagrade.errors import InputError
+from pcagrade.files import write_whole
 from pcagrade.parts.base import Part
 from pcagrade.release.handouts import class_files, handout_url
+from pcagrade.release.kits import shared_kit
 from pcagrade.release.notebooks import HandoutCell, as_notebook, handout_cells
 from pcagrade.release.stored import Release
-from pcagrade.release.wheel import STUDENT_WHEEL
+from pcagrade.release.wheel import STUDENT_WHEEL, remove_older_wheels
 
 PRIVATE_FOLDER = "pcagrade_private"
 
@@ -24,20 +26,24 @@ raise RuntimeError("Marks come from pcagrade: keep its lines in nbgrader_config.
 ### END HIDDEN TESTS"""
 
 
-def nbgrader_files(course: Course, release: Release, root: Path) -> dict[str, str | bytes]:
-    name = release.assignment.name
-    if (root / "source" / name).exists() and not (root / PRIVATE_FOLDER / name).exists():
-        raise InputError(
-            f"{root / 'source' / name} is another assignment of that name. Rename one of the two."
-        )
-    url = handout_url(course, name)
+def export_nbgrader(course: Course, name: str, root: Path) -> list[str]:
+    """Returns what to do next."""
+    release, source = open_for_export(course, name), root / "source" / name
+    if source.exists() and not (root / PRIVATE_FOLDER / name).exists():
+        raise InputError(f"{source} is another assignment of that name. Rename one of the two.")
+    force, url = " --force" * source.exists(), handout_url(course, name)
     handouts = class_files(release, url, shared_kit(release))
     handouts[f"{name}.ipynb"] = as_notebook(master_cells(release, url, guard=_HIDDEN_GUARD))
-    return {
-        **{f"{PRIVATE_FOLDER}/{name}/{path}": data for path, data in course.grading_files(name).items()},
-        **{f"source/{name}/{file}": content for file, content in handouts.items()},
-        "nbgrader_config.py": _config(root),
+    # Only the notebook is a file that people edit.
+    write_outputs(course, {source / f"{name}.ipynb": handouts.pop(f"{name}.ipynb")})
+    private = {
+        root / PRIVATE_FOLDER / name / path: data for path, data in grading_files(course, release).items()
     }
+    ours = private | {source / file: content for file, content in handouts.items()}
+    for path, content in (ours | {root / "nbgrader_config.py": _config(root)}).items():
+        write_whole(path, content)
+    remove_older_wheels(source)
+    return [f"Wrote {name} into {root}. There, run `nbgrader generate_assignment {name}{force}`."]
 
 
 def _config(root: Path) -> str:

@@ -27,7 +27,8 @@ def save_grades(notebook: Any, names: Mapping[str, str]) -> None:
                 f"{names['assignment']} --force`. Once work is graded, nbgrader cannot add or drop a part."
             )
         for name, grade in grades.items():
-            grade.auto_score = determine_grade(cells[name])[0]
+            is_held = cells[name].metadata.get("pcagrade", {}).get("held")
+            grade.auto_score = None if is_held else determine_grade(cells[name])[0]
             grade.needs_manual_grade = grade.manual_score is not None or grade.auto_score is None
         gradebook.db.commit()
 
@@ -50,6 +51,7 @@ class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
                 for g in n.grades
             )
         }
+        unfinished |= self._never_graded(gradebook)
         if not unfinished:
             return
         file = Path(self.to or "grades.csv")
@@ -62,3 +64,28 @@ class ExportWithoutFalseZeros(CsvExportPlugin):  # type: ignore[misc]
                     row[header.index(column) - len(header)] = ""
         self.log.warning("Left %d unfinished scores blank.", len(unfinished))
         write_whole(file, "".join(",".join(row) + "\n" for row in [header, *rows]))
+
+    def _never_graded(self, gradebook: Any) -> set[tuple[str, str]]:
+        """Work that came in under another name or would not open. nbgrader gives it 0 without calling us."""
+        folders = self.parent.coursedir
+
+        def folder(step: str, student: str, assignment: str) -> Path:
+            return Path(folders.format_path(step, student, assignment))
+
+        marked_by_hand = {
+            (assignment.name, submission.student.id)
+            for assignment in gradebook.assignments
+            for submission in assignment.submissions
+            if any(
+                grade.manual_score is not None
+                for notebook in submission.notebooks
+                for grade in notebook.grades
+            )
+        }
+        return {
+            (name, student.id)
+            for name in filter(self.is_ours, (assignment.name for assignment in gradebook.assignments))
+            for student in gradebook.students
+            if folder(folders.submitted_directory, student.id, name).exists()
+            and not (folder(folders.autograded_directory, student.id, name) / f"{name}.ipynb").exists()
+        } - marked_by_hand

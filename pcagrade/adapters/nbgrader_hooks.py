@@ -17,8 +17,10 @@ from pcagrade.adapters.nbgrader_cells import marked, rebuilt
 from pcagrade.adapters.nbgrader_gradebook import ExportWithoutFalseZeros, save_grades
 from pcagrade.course.folder import Course
 from pcagrade.errors import GraderError, InputError
-from pcagrade.release.stored import Release, open_release
+from pcagrade.plain import printable
+from pcagrade.release.stored import Release
 from pcagrade.sandbox import Worker
+from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.single import grade_with
 
 Resources = dict[str, Any]
@@ -129,17 +131,18 @@ def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: R
     student, folders = resources["nbgrader"]["student"], step.parent.parent.coursedir
     submitted = Path(folders.format_path(folders.submitted_directory, student, release.assignment.name))
     worker = _worker(ours.confined, (Path(folders.root).resolve(), ours.private))
-    result = grade_with(worker, release, student, submitted)
+    ledger = open_ledger(Course(ours.private / release.assignment.name), release)
+    result = grade_with(worker, release, ledger, student, submitted)
     if result.unreadable:
         # Stray copies beside it cannot make the work ambiguous: nbgrader's is the notebook of this name.
-        result = grade_with(worker, release, student, submitted / f"{result.assignment}.ipynb")
+        result = grade_with(worker, release, ledger, student, submitted / f"{result.assignment}.ipynb")
     if result.grader_failed:
         # Any score recorded now would be exported as the student's own.
         raise GraderError(
             next(part.verdict.message for part in result.parts if part.status == "grader_error")
         )
-    for module in result.missing_modules:
-        step.log.warning("%s imports %s, which is not installed here.", student, module)
+    for message in dict.fromkeys(part.message for part in result.parts if part.is_held):
+        step.log.warning("%s is held, to be marked in formgrader: %s", student, printable(message))
     return marked(notebook, release, result)
 
 

@@ -4,16 +4,16 @@ import hashlib
 import keyword
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pcagrade.errors import AuthorError, InputError
-from pcagrade.maths.sampling import seeded
 from pcagrade.parts.base import Part
 from pcagrade.parts.plots import Plot
+from pcagrade.parts.statements import Dealer
 from pcagrade.plain import Record
 
 # A prompt can state an array of up to this many numbers; a larger one is a dataset.
@@ -46,25 +46,49 @@ class Exercise:
 
 
 class Variant:
-    """What one seed gives. A released variant knows its digest, and refuses to come out differently."""
+    """What one seed gives. A released variant knows its digest, and refuses to come out differently.
+
+    `dealt` holds the statements that were drawn, so that a pool can change without changing the variant.
+    """
 
     def __init__(
-        self, exercise: Exercise, seed: int, digest: str | None = None, stated: Record | None = None
+        self,
+        exercise: Exercise,
+        seed: int,
+        digest: str | None = None,
+        dealt: Sequence[Record] = (),
+        stated: Record | None = None,
     ) -> None:
         self.exercise = exercise
         self.seed = seed
+        self.dealt = list(dealt)
         self._digest = digest
         self._stated = stated
 
     @cached_property
     def given(self) -> Record:
-        given: Record = _plain(self.exercise.generate(seeded(self.seed), **self.exercise.settings))
+        given, dealt = self._generated(reword=False)
         if self._digest is not None and _digest_of(given) != self._digest:
             raise VariantDrift(
                 f"Exercise {self.exercise.name!r} no longer gives the values that were released: its "
                 "generator, its settings or the version of pcagrade has changed."
             )
+        self.dealt = dealt
         return given
+
+    def _generated(self, reword: bool) -> tuple[Record, list[Record]]:
+        dealer = Dealer(self.seed, self.dealt, reword)
+        return _plain(self.exercise.generate(dealer, **self.exercise.settings)), dealer.dealt
+
+    def reworded(self) -> "Variant":
+        """The same numbers and statements, in the words that the pools have now."""
+        if not self.dealt:
+            return self
+        given, dealt = self._generated(reword=True)
+        return Variant(self.exercise, self.seed, _digest_of(given), dealt, _without_datasets(given))
+
+    def narrowed(self, parts: Sequence[Part]) -> "Variant":
+        return Variant(replace(self.exercise, parts=parts), self.seed, self._digest, self.dealt, self._stated)
 
     @property
     def digest(self) -> str:

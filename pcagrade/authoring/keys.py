@@ -1,6 +1,6 @@
 """A variant's answer keys, and the search for a variant that can be marked fairly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from pcagrade.authoring.exercise import Exercise, Variant
 from pcagrade.authoring.solution import Solution
@@ -10,9 +10,14 @@ from pcagrade.parts.keys import AnswerKey
 MAX_DRAWS = 500
 
 
-def answer_keys(variant: Variant, solution: Solution) -> dict[str, AnswerKey]:
+def answer_keys(
+    variant: Variant, solution: Solution, released: Mapping[str, AnswerKey]
+) -> dict[str, AnswerKey]:
     working = solution.with_working(variant.given)
-    keys = {part.id: part.key(solution.answers[part.id], working) for part in variant.exercise.parts}
+    keys = {
+        part.id: part.key(solution.answers[part.id], working, released.get(part.id))
+        for part in variant.exercise.parts
+    }
     return {part: key for part, key in keys.items() if key}
 
 

@@ -7,11 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from pcagrade import __version__
+from pcagrade.student.commands import Junit, Summary, add_student_commands, new_app
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-)
+app = new_app()
 
 Assignment = Annotated[str, Argument(help="The name of a file in assignments/, such as pca.")]
 Student = Annotated[str, Argument(help="An id or alias on the roster.")]
@@ -19,17 +17,10 @@ CourseDir = Annotated[Path, Option("--course", metavar="DIR", help="The course f
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes to use. Default: one for each core.")]
 Out = Annotated[Path, Option(help="Where to write.")]
 Unconfined = Annotated[bool, Option("--unconfined", help="Run students' code with your own rights.")]
-Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")]
-Summary = Annotated[Path | None, Option(metavar="FILE", help="Also add a Markdown summary to this file.")]
-OwnFile = Annotated[Path, Argument(help="Your notebook or script.")]
-OwnId = Annotated[
-    str | None, Option("--student", metavar="ID", help="Your id, if the file does not give it.")
-]
-KitFile = Annotated[Path | None, Option(metavar="FILE", help="The kit, if it is not beside your file.")]
 HERE = Path()
 
 
-class Format(StrEnum):
+class Target(StrEnum):
     csv = "csv"
     canvas = "canvas"
     moodle = "moodle"
@@ -40,23 +31,12 @@ class Format(StrEnum):
     github = "github"
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"pcagrade {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def pcagrade(version: Annotated[bool, Option("--version", callback=_print_version)] = False) -> None:
-    """Per-student exercises on principal component analysis, marked automatically."""
-
-
 @app.command()
 def demo(folder: Annotated[Path, Argument()] = Path("pcagrade-demo"), unconfined: Unconfined = False) -> None:
     """Make a course, simulate a class and grade it."""
-    from pcagrade.cli.demo import run_demo
+    from pcagrade.cli import grading
 
-    raise typer.Exit(run_demo(folder, confined=not unconfined))
+    raise typer.Exit(grading.demo(folder, confined=not unconfined))
 
 
 @app.command()
@@ -107,7 +87,9 @@ def solve(assignment: Assignment, student: Student, out: Out, course: CourseDir 
 @app.command()
 def grade(
     assignment: Assignment,
-    path: Annotated[Path, Argument(help="A folder of hand-ins, or an LMS download.")],
+    path: Annotated[
+        Path | None, Argument(help="A folder of hand-ins, or an LMS download. Default: the stored ones.")
+    ] = None,
     student: Annotated[str | None, Option(metavar="ID", help="PATH is this one student's work.")] = None,
     times: Annotated[Path | None, Option(metavar="FILE", help="A table of hand-in times.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and store nothing.")] = False,
@@ -119,10 +101,46 @@ def grade(
     course: CourseDir = HERE,
 ) -> None:
     """Mark whatever is new or changed, and write the report."""
-    from pcagrade.cli.grading import GradeCall, grade
+    from pcagrade.cli import grading
 
-    call = GradeCall(path, student, times, dry_run, jobs, scheduler, not unconfined, junit, summary)
-    raise typer.Exit(grade(course, assignment, call))
+    running = grading.running(not unconfined, jobs, scheduler)
+    raise typer.Exit(
+        grading.grade(course, assignment, running, path, student, times, dry_run, junit, summary)
+    )
+
+
+@app.command()
+def retry(
+    assignment: Assignment,
+    python: Annotated[
+        str | None,
+        Option(metavar="PATH", help="A Python, or its version. If it has NumPy, its own libraries are used."),
+    ] = None,
+    extras: Annotated[
+        list[str] | None, Option("--with", metavar="REQUIREMENT", help="Install this too.")
+    ] = None,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+    course: CourseDir = HERE,
+) -> None:
+    """Run held work in a second environment: by default, the oldest libraries that we support."""
+    from pcagrade.cli import grading
+
+    grading.retry(course, assignment, grading.running(not unconfined, jobs), python, extras or [])
+
+
+@app.command()
+def settle(
+    assignment: Assignment,
+    students: Annotated[
+        list[str] | None, Argument(metavar="[STUDENT]...", help="Default: everyone who is held.")
+    ] = None,
+    course: CourseDir = HERE,
+) -> None:
+    """Let provisional marks stand."""
+    from pcagrade.cli import marking
+
+    marking.settle(course, assignment, students or [])
 
 
 @app.command()
@@ -131,7 +149,9 @@ def mark(
     student: Annotated[str | None, Argument()] = None,
     part: Annotated[str | None, Argument()] = None,
     points: Annotated[str | None, Argument(help='A number, or "auto" to take a manual mark back.')] = None,
-    comment: Annotated[str, Option(metavar="TEXT", help="Shown to the student.")] = "",
+    comment: Annotated[
+        str | None, Option(metavar="TEXT", help="Shown to the student. Default: the one before.")
+    ] = None,
     sheet: Annotated[Path | None, Option(metavar="FILE", help="Take the marks from a marking sheet.")] = None,
     course: CourseDir = HERE,
 ) -> None:
@@ -165,7 +185,7 @@ def reassign(
 @app.command()
 def export(
     assignment: Assignment,
-    to: Annotated[Format, Option()],
+    to: Annotated[Target, Option()],
     out: Annotated[Path, Option(help="A file, or a folder for nbgrader and github.")],
     into: Annotated[Path | None, Option(metavar="FILE", help="The sheet downloaded from the LMS.")] = None,
     column: Annotated[str | None, Option(metavar="NAME", help="The sheet's column for this grade.")] = None,
@@ -177,35 +197,4 @@ def export(
     raise typer.Exit(export(course, assignment, to, out, into, column))
 
 
-@app.command()
-def check(
-    file: OwnFile, student: OwnId = None, kit: KitFile = None, junit: Junit = None, summary: Summary = None
-) -> None:
-    """Students: run your file afresh and check your answers."""
-    from pcagrade.cli import checking
-
-    raise typer.Exit(checking.check(file, student, kit, junit, summary))
-
-
-@app.command()
-def submit(
-    file: OwnFile,
-    student: OwnId = None,
-    kit: KitFile = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Where to put the zip.")] = None,
-) -> None:
-    """Students: check your file and pack it for upload."""
-    from pcagrade.cli import checking
-
-    checking.submit(file, student, kit, out)
-
-
-@app.command()
-def practice(
-    exercise: Annotated[str | None, Argument(help="Leave it out to choose from a list.")] = None,
-    seed: Annotated[int | None, Option(help="Get the same questions again.")] = None,
-) -> None:
-    """Students: fresh variants, with hints and worked solutions."""
-    from pcagrade.cli.practising import practise
-
-    practise(exercise, seed)
+add_student_commands(app)

@@ -2,23 +2,35 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 from pcagrade.authoring import Exercise, Misconception, Solution
+from pcagrade.authoring.exercise import Variant
 from pcagrade.course.importer import author_errors
-from pcagrade.course.library import Library, digest_of, private_path, public_path
+from pcagrade.course.library import Library, private_path, public_path
 from pcagrade.course.prompts import Prompts
 from pcagrade.course.settings import AssignmentSettings, ExerciseSettings
 from pcagrade.errors import InputError
 from pcagrade.exercises.conventions import DIVISORS
+from pcagrade.files import digest_of
 from pcagrade.parts.base import Part
 from pcagrade.parts.cases import Suite
 
 # These name the first columns of grades.csv, and the handout's own variables.
 _RESERVED = ("id", "score", "max_score", "work", "np", "pcagrade")
+
+_INTRODUCTION = """\
+# {title}
+
+Your numbers are your own: a classmate's answers will not fit them. There are {points:g} points.
+
+- Put each answer in place of its `...` and keep its name. Add any cells and helper functions you like.
+- The grader runs your file from top to bottom, then reads those names. Stored outputs do not count.
+- `work.check(…)` tries your answers at once, and says what it could not check.
+- Before you hand in, restart and run everything, or run `pcagrade check` on the saved file."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +91,17 @@ class Assignment:
     def prompts(self) -> Prompts:
         return Prompts(self.library, DIVISORS[self.settings.divisor][1])
 
+    def handout_text(self, variants: Mapping[str, Variant]) -> str:
+        """All the prose of a personal handout."""
+        questions = [self.prompts.question(variant) for variant in variants.values()]
+        return "\n".join(
+            [self.introduction, *(text for q in questions for text in (q.introduction, *q.parts.values()))]
+        )
+
+    @property
+    def introduction(self) -> str:
+        return _INTRODUCTION.format(title=self.settings.title, points=self.max_points)
+
     @cached_property
     def content_digest(self) -> str:
         """Changes with whatever of the course's could change a variant, a key or a verdict."""
@@ -90,6 +113,14 @@ class Assignment:
         )
         chosen = sorted((e.name, sorted(e.settings.items()), sorted(e.omit)) for e in self.settings.exercises)
         return digest_of(code, chosen, self.settings.divisor)
+
+    @cached_property
+    def marking_digest(self) -> str:
+        """Changes with whatever of the course's could change what a submission's code earns, points aside."""
+        typed = [
+            (e.name, sorted(e.typed.items())) for e in sorted(self.settings.exercises, key=lambda e: e.name)
+        ]
+        return digest_of(self.content_digest, typed, self.settings.limits, self.settings.files)
 
     @cached_property
     def wording_digest(self) -> str:

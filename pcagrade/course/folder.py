@@ -92,6 +92,14 @@ class Course:
     def results(self, name: str) -> Path:
         return self.root / "results" / name
 
+    def records(self, name: str) -> Path:
+        return self.root / "records" / name
+
+    @property
+    def cache(self) -> Path:
+        """For what belongs to this copy of the course alone, and can be lost."""
+        return self.root / ".pcagrade"
+
     def secret(self) -> Secret:
         path = self.root / SECRET_FILE
         text = read_text(path).strip() if path.is_file() else ""
@@ -133,16 +141,12 @@ class Course:
     def is_writable(self) -> bool:
         return os.access(self.root, os.W_OK)
 
-    def refuse_as_output(self, path: Path) -> None:
-        for own in ("course.toml", SECRET_FILE, "released", "marks", "assignments"):
-            if path.resolve().is_relative_to((self.root / own).resolve()):
-                raise InputError(f"{path} is one of the course's own files. Choose another name for --out.")
 
-    def grading_files(self, name: str) -> dict[str, bytes]:
-        """A copy of what grading one assignment elsewhere needs, which leaves out the secret."""
-        paths = (self._settings_file, self.assignment_file(name), self.release_file(name))
-        files = {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
-        return files | {path: text.encode() for path, text in self.library.own.items()}
+def keep_out_of_git(folder: Path) -> Path:
+    """What every clone makes for itself could only conflict."""
+    if not (folder / ".gitignore").exists():
+        write_whole(folder / ".gitignore", "*\n")
+    return folder
 
 
 def create_course(root: Path) -> Course:

@@ -1,114 +1,97 @@
 """The kit: an assignment's public half, frozen in one zip file beside the notebook."""
 
 import hashlib
-import io
-import json
 import zipfile
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pcagrade import __version__
+from pydantic import ValidationError
+
 from pcagrade.authoring import Misconception
 from pcagrade.authoring.exercise import Variant
-from pcagrade.authoring.packing import pack, unpack
+from pcagrade.authoring.packing import unpack
 from pcagrade.course.assignment import Assignment
-from pcagrade.course.library import Library, private_path, prompt_path, public_path, worked_path
-from pcagrade.course.prompts import SHARED_PROMPTS
-from pcagrade.course.settings import AssignmentSettings, PublicSettings
-from pcagrade.errors import AuthorError, InputError
-from pcagrade.files import FORMAT, zipped
+from pcagrade.course.library import Library
+from pcagrade.course.settings import AssignmentSettings
+from pcagrade.course.stored import FORMAT, Fields, Stored, format_of
+from pcagrade.errors import InputError
+from pcagrade.files import unzipped
+from pcagrade.grading.machine import Machine
 from pcagrade.grading.paper import Paper
 from pcagrade.ids import match_key
-from pcagrade.parts.keys import AnswerKey
-from pcagrade.release.stored import Entry, Release
 
-_ASSIGNMENT, _STUDENTS, _PRACTICE = "assignment.json", "students.json", "practice.json"
-
-
-def _hashed(assignment: str, student: str) -> str:
-    return hashlib.sha256(ascii((assignment, match_key(student))).encode()).hexdigest()[:24]
+PRACTICE_KIT = "practice.kit"
+ASSIGNMENT, STUDENTS, PRACTICE = "assignment.json", "students.json", "practice.json"
+Member = TypeVar("Member", bound=Fields)
 
 
-def _public_files(library: Library, names: Iterable[str]) -> dict[str, str]:
-    names = list(names)
-    halves = library.with_imports(*map(public_path, names))
-    if private := [path for path in halves if path.startswith("solutions/")]:
-        raise AuthorError(
-            f"A public half imports {private[0]}, which students do not get. Move what it needs."
-        )
-    own = {path: text for path, text in halves.items() if path in library.own}
-    partials = [path for path in library.own if path.startswith("assignments/prompts/_")]
-    return own | library.texts([*map(prompt_path, [*names, *SHARED_PROMPTS]), *partials])
+class KitAssignment(Stored):
+    """`benches` holds the public cases, packed. `grader` is the machine that released it."""
+
+    version: str
+    name: str
+    settings: dict[str, Any]
+    files: dict[str, str]
+    benches: dict[str, Any]
+    misconceptions: list[tuple[str, str, str]]
+    grader_versions: dict[str, str] = {}
+    grader_modules: list[str] = []
 
 
-def shared_kit(release: Release) -> bytes:
-    """A kit with no students in it yet."""
-    assignment = release.assignment
-    suites = {part: release.scheme.suites[part].public_half() for part in assignment.parts_with_cases}
-    codes = {code for suite in suites.values() for code, _ in suite.mistaken}
-    public = {
-        "format": FORMAT,
-        "version": __version__,
-        "name": assignment.name,
-        "settings": assignment.settings.model_dump(mode="json", include=set(PublicSettings.model_fields)),
-        "files": _public_files(assignment.library, assignment.exercises),
-        "benches": pack(suites),
-        "misconceptions": [
-            (code, known.title, known.hint)
-            for code, known in assignment.misconceptions.items()
-            if code in codes
-        ],
-    }
-    return zipped({_ASSIGNMENT: json.dumps(public, separators=(",", ":"))})
+class KitStudent(Fields):
+    """`variants` holds each exercise's seed and digest, and `dealt` its statements, packed."""
+
+    variants: dict[str, tuple[int, str]]
+    dealt: dict[str, Any] = {}
+    keys: dict[str, Any] = {}
 
 
-def kit_for(shared: bytes, release: Release, entries: Iterable[Entry]) -> bytes:
-    assignment = release.assignment
-    students: list[dict[str, Any]] = []
-    index = {}
-    for entry in entries:
-        stored = {name: entry.variants[name] for name in assignment.exercises}
-        student: dict[str, Any] = {"variants": {name: (v["seed"], v["digest"]) for name, v in stored.items()}}
-        if assignment.settings.self_check == "values":
-            student["keys"] = pack({part: AnswerKey(key.value) for part, key in entry.keys().items()})
-        for name in (entry.student.id, *entry.student.aliases.values()):
-            if release.roster.find(name) == entry.student:
-                index[_hashed(assignment.name, name)] = len(students)
-        students.append(student)
-    return zipped({_STUDENTS: json.dumps({"index": index, "students": students})}, onto=shared)
+class KitStudents(Fields):
+    """`index` gives each student's place by the `lookup` of their id, which is from `id_column`."""
+
+    index: dict[str, int]
+    students: list[KitStudent]
+    salt: str = ""
+    id_column: str = "id"
 
 
-def practice_kit(library: Library, names: Iterable[str]) -> bytes:
-    """Both halves of the exercises that are released for practice."""
-    names = list(names)
-    private = library.texts(map(worked_path, names))
-    for name in names:
-        private |= {
-            p: text
-            for p, text in library.with_imports(private_path(name)).items()
-            if p.startswith("solutions/")
-        }
-    return zipped(
-        {_PRACTICE: json.dumps({"format": FORMAT, "files": _public_files(library, names) | private})}
-    )
+class KitPractice(Stored):
+    files: dict[str, str]
+
+
+@cache
+def lookup(assignment: str, salt: str, student: str) -> str:
+    """With a salt, slow enough that trying every possible id would take days.
+
+    A personal kit has none, as there is nobody else in it to find.
+    """
+    text = ascii((assignment, match_key(student))).encode()
+    if not salt:
+        return hashlib.sha256(text).hexdigest()[:24]
+    # There are far fewer student numbers than logins.
+    cost = 1 << (17 if is_a_number(student) else 14)
+    return hashlib.scrypt(text, salt=salt.encode(), n=cost, r=8, p=1, maxmem=1 << 28, dklen=12).hex()
+
+
+def is_a_number(student: str) -> bool:
+    """As 20261234 or s1234567 are: little but digits."""
+    return sum(map(str.isdigit, student)) >= 5 or student.strip().isdecimal()
 
 
 def read_practice_kit(path: Path) -> Library:
-    return Library(_member(path, _PRACTICE)["files"])
+    return Library(_member(path, PRACTICE, KitPractice).files)
 
 
-def _member(path: Path, name: str) -> Any:
+def _member(path: Path, name: str, kind: type[Member]) -> Member:
     try:
-        with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
-            fields = json.loads(archive.read(name))
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        data = unzipped(path.read_bytes())[name]
+        if issubclass(kind, Stored) and format_of(data) > FORMAT:
+            raise InputError(f"{path} needs a newer pcagrade. Install the .whl file that came with it.")
+        return kind.model_validate_json(data)
+    except (zipfile.BadZipFile, KeyError, ValidationError) as error:
         raise InputError(f"{path} is damaged or is not a kit. Download it again.") from error
-    if fields.get("format", FORMAT) > FORMAT:
-        raise InputError(f"{path} needs a newer pcagrade. Install the .whl file that came with it.")
-    return fields
 
 
 @dataclass(frozen=True)
@@ -116,41 +99,54 @@ class Kit:
     path: Path
 
     @cached_property
-    def _public(self) -> Mapping[str, Any]:
-        return dict(_member(self.path, _ASSIGNMENT))
+    def _public(self) -> KitAssignment:
+        return _member(self.path, ASSIGNMENT, KitAssignment)
 
     @cached_property
-    def _students(self) -> Mapping[str, Any]:
-        return dict(_member(self.path, _STUDENTS))
+    def _class(self) -> KitStudents:
+        return _member(self.path, STUDENTS, KitStudents)
 
     @cached_property
     def assignment(self) -> Assignment:
-        settings = AssignmentSettings.model_validate(self._public["settings"])
-        return Assignment(self._public["name"], settings, Library(self._public["files"]))
+        settings = AssignmentSettings.model_validate(self._public.settings)
+        return Assignment(self._public.name, settings, Library(self._public.files))
+
+    @cached_property
+    def grader(self) -> Machine | None:
+        public = self._public
+        return (
+            Machine(public.grader_versions, frozenset(public.grader_modules))
+            if public.grader_versions
+            else None
+        )
 
     @property
     def is_personal(self) -> bool:
-        return len(self._students["students"]) == 1
+        return len(self._class.students) == 1
 
     def paper(self, student: str | None) -> Paper:
         """The public paper of `student`. With None, that of the kit's first student."""
-        assignment = self.assignment
-        place = 0 if student is None else self._students["index"].get(_hashed(assignment.name, student))
+        assignment, class_ = self.assignment, self._class
+        place = 0 if student is None else class_.index.get(lookup(assignment.name, class_.salt, student))
         if place is None:
             whose = "the one that this copy was made for" if self.is_personal else "on the roster"
             raise InputError(
-                f"The id {student!r} is not {whose}. Check its spelling; if it is right, ask your "
-                f"instructor for a newer {self.path.name}."
+                f"The id {student!r} is not {whose}. Use your {class_.id_column}, and check its spelling; "
+                "if it "
+                f"is right, ask your instructor for a newer {self.path.name}."
             )
-        stored = self._students["students"][place]
+        stored, variants = class_.students[place], {}
+        for name, exercise in assignment.exercises.items():
+            seed, digest = stored.variants[name]
+            # The digest covers the statements' words, so it can be checked only if they are in the kit.
+            dealt = stored.dealt.get(name)
+            variants[name] = Variant(exercise, seed, None if dealt is None else digest, unpack(dealt or []))
         return Paper(
             assignment.name,
             student or "",
-            {
-                name: Variant(exercise, *stored["variants"][name])
-                for name, exercise in assignment.exercises.items()
-            },
-            unpack(self._public["benches"]),
-            {fields[0]: Misconception(*fields) for fields in self._public["misconceptions"]},
-            unpack(stored.get("keys", {})),
+            variants,
+            unpack(self._public.benches),
+            {fields[0]: Misconception(*fields) for fields in self._public.misconceptions},
+            unpack(stored.keys),
+            handout=lambda: assignment.handout_text(variants),
         )

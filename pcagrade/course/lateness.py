@@ -90,19 +90,27 @@ class LatePolicy(BaseModel):
 
 @dataclass(frozen=True)
 class Lateness:
-    """`penalty` is the fraction of the earned score that is taken."""
+    """`penalty` is the fraction of the score that is taken. It `is_disputed` if the LMS saw no lateness."""
 
     days: int = 0
     penalty: float = 0.0
     excused: bool = False
     needs_review: bool = False
     note: str = ""
+    is_disputed: bool = False
 
 
 def assess(
-    policy: LatePolicy, student: Student, submitted_at: datetime | None, late_flag: bool | None
+    policy: LatePolicy,
+    student: Student,
+    submitted_at: datetime | None,
+    late_flag: bool | None,
+    lms_due: datetime | None = None,
 ) -> Lateness:
-    """A naive `submitted_at` is wall time in the policy's zone. Without a time, nothing is taken."""
+    """A naive `submitted_at` is wall time in the policy's zone. Without a time, nothing is taken.
+
+    `lms_due` is the due time that the LMS showed this student. It counts if it is the later one.
+    """
     keys = _keys(student)
     if not keys.isdisjoint(policy.excused):
         return Lateness(excused=True, note="Excused from this assignment.")
@@ -113,6 +121,8 @@ def assess(
         return _without_a_time(policy, late_flag)
     zone = ZoneInfo(policy.timezone)
     extensions = [_deadline(policy.extensions[key], zone) for key in keys if key in policy.extensions]
+    if lms_due and _deadline(lms_due, zone).timestamp() > _deadline(policy.due, zone).timestamp():
+        extensions.append(_deadline(lms_due, zone))
     due = max(extensions, key=datetime.timestamp, default=_deadline(policy.due, zone))
     readings = _readings(submitted_at, zone)
     days, most_days = (_days_late(time, due, policy.grace_minutes) for time in readings)
@@ -129,7 +139,10 @@ def assess(
         notes.append("The clocks changed at that hour, and the earlier reading was used.")
     if is_disputed := bool(days) and late_flag is False:
         notes.append("The LMS does not mark it as late.")
-    return Lateness(days, penalty, needs_review=is_unclear or is_disputed, note=" ".join(notes))
+    note, is_doubtful = " ".join(notes), is_unclear or is_disputed
+    return Lateness(
+        days, penalty, needs_review=is_doubtful, note=note, is_disputed=is_disputed and penalty > 0
+    )
 
 
 def _keys(student: Student) -> set[str]:

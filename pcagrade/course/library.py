@@ -14,6 +14,7 @@ from typing import TypeVar
 from pcagrade.authoring import Exercise, Solution
 from pcagrade.course.importer import HALVES, import_from_course
 from pcagrade.errors import AuthorError
+from pcagrade.files import digest_of
 
 _BESIDE_THE_PACKAGE = ("assignments", "solutions", "autograder")
 _ANY = "*"
@@ -43,10 +44,6 @@ def package_files() -> dict[str, Path]:
 def files_under(folder: Path) -> dict[str, Path]:
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".pyc")
     return {path.relative_to(folder).as_posix(): path for path in paths}
-
-
-def digest_of(*items: object) -> str:
-    return hashlib.sha256(ascii(items).encode()).hexdigest()[:16]
 
 
 @cache

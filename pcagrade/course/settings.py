@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pcagrade.course.lateness import LatePolicy
 from pcagrade.decoding import decode
 from pcagrade.errors import InputError
-from pcagrade.intake.submission import FileLimits
+from pcagrade.intake.archives import FileLimits
 from pcagrade.sandbox import Limits
 
 ExerciseName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
@@ -54,7 +54,7 @@ Settings = TypeVar("Settings", bound=BaseModel)
 
 
 def read_text(path: Path) -> str:
-    return str(decode(path.read_bytes())).replace("\r\n", "\n")
+    return decode(path.read_bytes()).replace("\r\n", "\n")
 
 
 def read_settings(path: Path, kind: type[Settings]) -> Settings:

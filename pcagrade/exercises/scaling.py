@@ -16,7 +16,10 @@ def _claims(column: int, factor: int, trace: int) -> dict[str, str]:
             f"On your data as recorded, the first component's entry for `X[:, {column}]` is above 0.99 in "
             "absolute value."
         ),
-        "own-trace": f"After standardising, the eigenvalues of your data add up to {trace}.",
+        "own-trace": (
+            "After standardising, with the same divisor in the standard deviations as in the covariance, the "
+            f"eigenvalues of your data add up to {trace}."
+        ),
         "either-unit": "Standardising gives the same components whether or not you first convert to metres.",
         "unit-vectors": "Components have length 1, so the units of the features cannot affect them.",
         "all-columns": (

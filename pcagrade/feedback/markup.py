@@ -24,6 +24,7 @@ STATUS_WORDS = {
     "error": "Error",
     "timeout": "Out of time",
     "manual": "Waits for a marker",
+    "held": "Held for a person",
     "grader_error": "Not marked yet",
     "unchecked": "Not checked",
 }

@@ -1,5 +1,6 @@
 """The pages that a student reads: feedback, and the worked solution."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pcagrade.authoring import Plot
@@ -57,7 +58,14 @@ def solution_page(assignment: Assignment, paper: Paper) -> str:
 
 
 def notebook_feedback(
-    parts: list[PartResult], *, summary: str = "", question: str = "", points: bool = False
+    parts: list[PartResult],
+    *,
+    summary: str = "",
+    question: str = "",
+    points: bool = False,
+    warnings: Sequence[str] = (),
 ) -> str:
     """HTML for a notebook's output cell. A self-check shows no points, since it cannot know them."""
-    return template("notebook.html").render(parts=parts, summary=summary, question=question, points=points)
+    return template("notebook.html").render(
+        parts=parts, summary=summary, question=question, points=points, warnings=warnings
+    )

@@ -23,9 +23,9 @@ _COUNTED_AS = {
 def explanation(part: PartResult) -> str:
     """What went wrong and what to try."""
     verdict = part.verdict
-    hint = f"Try: {verdict.hint}" if verdict.hint else ""
+    hint = f"Try: {part.hint}" if part.hint else ""
     comment = f"Marker's comment: {part.manual.comment}" if part.manual and part.manual.comment else ""
-    return printable("\n".join(filter(None, (verdict.message, hint, verdict.example, comment))))
+    return printable("\n".join(filter(None, (part.message, hint, verdict.example, comment))))
 
 
 def check_summary(parts: Sequence[PartResult]) -> str:
@@ -42,6 +42,10 @@ def check_text(parts: Sequence[PartResult]) -> str:
         if part.status not in (Status.CORRECT, Status.MISSING):
             lines.append(textwrap.indent(explanation(part), "    "))
     return "\n".join(lines)
+
+
+def warning_text(warnings: Sequence[str]) -> str:
+    return "\n".join(f"Warning: {warning}" for warning in warnings)
 
 
 def plain_maths(markdown: str) -> str:

@@ -1,88 +1,147 @@
 """The one path from a submission to a result."""
 
+import math
 import shutil
 import tempfile
-from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from pcagrade.grading.marking import fault_verdict, mark
+from pcagrade.grading.doubts import Doubts
+from pcagrade.grading.machine import machine_of
+from pcagrade.grading.marking import MAX_SHOWN, Marks, fault_verdict, is_blank
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult, Result
+from pcagrade.grading.strays import Strays
 from pcagrade.intake.submission import Submission
-from pcagrade.parts.verdicts import Status, Verdict
+from pcagrade.parts.verdicts import Cause, Hold, Status, Verdict
 from pcagrade.plain import PUBLIC_CASES, Record
-from pcagrade.sandbox import Limits, Worker
+from pcagrade.sandbox import Limits, Session, Worker
 from pcagrade.sandbox.records import MEGABYTE
 
-# A student may fairly expect these. Any other missing module is more likely a typo or a forgotten file.
-_WELL_KNOWN_LIBRARIES = frozenset(
-    "altair autograd bokeh cv2 cvxpy einops ipywidgets jax keras kneed matplotlib mlxtend mpmath numba "  # noqa: SIM905
-    "pandas PIL plotly polars scipy seaborn skimage sklearn statsmodels sympy tabulate tensorflow torch "
-    "tqdm umap xarray yellowbrick".split()
-)
 _MAX_NOTICES = 10
+_WORTH_NO_DOUBT = (Status.CORRECT, Status.MANUAL, Status.UNCHECKED, Status.GRADER_ERROR)
 
 
-def grade(paper: Paper, submission: Submission, worker: Worker, limits: Limits) -> Result:
+def grade(
+    paper: Paper, submission: Submission, worker: Worker, limits: Limits, deadline: float = math.inf
+) -> Result:
     """Never raises for a fault of the submission's or of ours; ours gives `grader_error`."""
 
     def given(exercise: str) -> Record:
         if exercise == PUBLIC_CASES:
-            return Record(
-                {
-                    part: [case.args for case in suite.public_half().cases]
-                    for part, suite in paper.suites.items()
-                }
-            )
+            suites = paper.suites.items()
+            return Record({part: [case.args for case in suite.public_half().cases] for part, suite in suites})
         return paper.variants[exercise].given
 
+    names = list(dict.fromkeys(question.part.name for question in paper.questions.values()))
     try:
-        with worker.session(submission.program, limits, given) as session:
-            parts = mark(paper, session, [cell.source for cell in submission.program.cells])
-            notices = [f"{fail.label}, line {fail.line}: {fail.message}" for fail in session.failures]
-            unset = {name for failure in session.failures for name in failure.names}
-            typed_ids, missing_modules = session.typed_ids, session.missing_modules
+        with worker.session(submission.program, limits, given, names, deadline) as session:
+            parts = _marked(paper, submission, session, worker)
     except Exception as error:
         return replace(uniform_result(paper, fault_verdict(error)), file=submission.name)
-    if shortfall := _our_shortfall(missing_modules, limits):
-        message = f"This could not be marked, because {shortfall}."
-        held = Verdict(Status.GRADER_ERROR, message, hint="This will be marked again.")
-        parts = tuple(
-            replace(part, verdict=held) if _may_have_stopped(part, unset) else part for part in parts
-        )
+    if any(part.stopped for part in parts):
+        parts = _unless_short_of_space(parts, limits)
+    if paper.solutions and all(part.status is Status.MISSING for part in parts):
+        parts = tuple(replace(part, holds=(_answers_nothing(paper, submission),)) for part in parts)
     return Result(
         paper.assignment,
         paper.student,
         parts,
         file=submission.name,
         confinement=worker.confinement,
-        notices=tuple(notices[:_MAX_NOTICES]),
-        typed_ids=typed_ids,
-        missing_modules=missing_modules,
+        notices=tuple(f"{fail.place}: {fail.message}" for fail in session.failures[:_MAX_NOTICES]),
+        typed_ids=session.typed_ids,
     )
 
 
-def _our_shortfall(missing_modules: Iterable[str], limits: Limits) -> str | None:
-    """What this machine lacks that may have stopped right code."""
-    if libraries := sorted(_WELL_KNOWN_LIBRARIES.intersection(missing_modules)):
-        return f"the grader lacks {', '.join(libraries)}"
-    if shutil.disk_usage(tempfile.gettempdir()).free < limits.scratch_mb * MEGABYTE:
-        return "the grader's temporary folder is short of space"
-    return None
+def _marked(paper: Paper, submission: Submission, session: Session, worker: Worker) -> tuple[PartResult, ...]:
+    parts = [question.part for question in paper.questions.values()]
+    strays = Strays(submission, parts, paper.handout)
+    broken = {
+        name for fail in session.failures if fail.message.startswith("SyntaxError") for name in fail.names
+    }
+    written = {
+        part.name: strays.written(part) or (strays.misquoted(part) if part.name in broken else "")
+        for part in parts
+        if part.is_written
+    }
+    marks = Marks(paper, session, [cell.source for cell in submission.program.cells], written)
+    doubts = Doubts(submission, session.failures, machine_of(worker.python))
+    misplaced = {}
+    for part_id, attempt in marks.attempts.items():
+        assert attempt.verdict is not None
+        if attempt.verdict.status in _WORTH_NO_DOUBT:
+            continue
+        is_unanswered = attempt.verdict.status is Status.MISSING or is_blank(attempt.found)
+        if is_unanswered and (note := strays.beside(attempt.question.part)):
+            other = (
+                marks.tried(attempt, attempt.name, note.text) if attempt.question.part.is_written else None
+            )
+            if other and other.verdict and other.verdict.status in (Status.CORRECT, Status.MANUAL):
+                marks.attempts[part_id] = other
+                continue
+            message = f"The answer's own cell is empty, but {note.label} has text that may be the answer."
+            hint = "Put it in the answer's own cell."
+            attempt.hold, misplaced[part_id] = Hold(Cause.MISPLACED, message, hint), note.text
+            if not paper.solutions:
+                attempt.verdict = replace(
+                    attempt.verdict, status=Status.UNREADABLE, message=message, hint=hint
+                )
+        doubts.blame(attempt)
+        attempt.hold = attempt.hold or (doubts.hold(attempt) if paper.solutions else None)
+    results = (
+        replace(part, answer=misplaced[part.id][:MAX_SHOWN]) if part.id in misplaced else part
+        for part in marks.results()
+    )
+    # A self-check holds nothing: the student is there to mend it.
+    return tuple(part if paper.solutions else replace(part, holds=()) for part in results)
 
 
-def _may_have_stopped(part: PartResult, unset: Container[str]) -> bool:
-    verdict = part.verdict
-    fails_on_some_kinds = verdict.status is Status.PARTIAL and bool(verdict.kinds)
-    return verdict.status is Status.ERROR or fails_on_some_kinds or (verdict.credit < 1 and part.id in unset)
+def _answers_nothing(paper: Paper, submission: Submission) -> Hold:
+    other = submission.typed_start[0]
+    what = "answers nothing" if other in (None, paper.assignment) else f"is the handout of {other}"
+    return Hold(
+        Cause.FILE, f"{submission.name} {what}, so it may be the wrong file.", "Hand in the right one."
+    )
 
 
-def uniform_result(paper: Paper, verdict: Verdict) -> Result:
+def _unless_short_of_space(parts: tuple[PartResult, ...], limits: Limits) -> tuple[PartResult, ...]:
+    if shutil.disk_usage(tempfile.gettempdir()).free >= limits.scratch_mb * MEGABYTE:
+        return parts
+    message = "This could not be marked, because the grader's temporary folder is short of space."
+    ours = Verdict(Status.GRADER_ERROR, message, hint="This will be marked again.")
+    return tuple(replace(part, verdict=ours, holds=()) if part.stopped else part for part in parts)
+
+
+def uniform_result(paper: Paper, verdict: Verdict, *holds: Hold) -> Result:
+    questions = paper.questions.items()
     parts = tuple(
-        PartResult(part, question.part.points, verdict) for part, question in paper.questions.items()
+        PartResult(part, question.part.points, verdict, holds=holds) for part, question in questions
     )
     return Result(paper.assignment, paper.student, parts)
 
 
 def unreadable_result(paper: Paper, reason: str) -> Result:
-    return replace(uniform_result(paper, Verdict(Status.UNREADABLE, reason)), unreadable=reason)
+    result = uniform_result(paper, Verdict(Status.UNREADABLE, reason), Hold(Cause.FILE, reason))
+    return replace(result, unreadable=reason)
+
+
+def with_second_opinion(first: Result, second: Result, where: str) -> Result:
+    """`first`, with each part that another environment could settle taken from that one's result."""
+
+    def better(held: PartResult, other: PartResult) -> PartResult:
+        if not any(hold.cause.yields_to_retry for hold in held.holds) or other.provisional < held.provisional:
+            return held
+        # An error there may be that environment's doing, as the first was this one's.
+        has_stopped = other.stopped or other.status is Status.GRADER_ERROR
+        if has_stopped or any(hold.cause.yields_to_retry for hold in other.holds):
+            return (
+                replace(other, holds=other.holds or held.holds)
+                if other.provisional > held.provisional
+                else held
+            )
+        return other
+
+    parts = tuple(map(better, first.parts, second.parts))
+    if parts == first.parts:
+        return first
+    return replace(first, parts=parts, notices=second.notices, retried_with=(*first.retried_with, where))

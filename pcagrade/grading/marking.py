@@ -1,24 +1,27 @@
 """Marking every part of a paper from a running submission."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult
-from pcagrade.grading.typed import typed_values
+from pcagrade.grading.typed import typed_values_and_earlier
 from pcagrade.parts.base import Attempt
 from pcagrade.parts.forms import shown
-from pcagrade.parts.verdicts import Status, Verdict
+from pcagrade.parts.verdicts import Cause, Hold, Status, Verdict
 from pcagrade.sandbox import Answers, CellFailure, Ending
 
-_MAX_SHOWN = 20_000
+MAX_SHOWN = 20_000
+_STOPPED = (Status.ERROR, Status.TIMEOUT)
 
 
 def mark(paper: Paper, answers: Answers, sources: Sequence[str]) -> tuple[PartResult, ...]:
-    """`sources` is the code of the cells that `answers` ran."""
-    return _Marking(paper, answers, sources).results()
+    """For a self-check, which holds nothing: the student is there to mend it."""
+    return tuple(replace(part, holds=()) for part in Marks(paper, answers, sources).results())
 
 
 def fault_verdict(error: BaseException) -> Verdict:
@@ -26,23 +29,59 @@ def fault_verdict(error: BaseException) -> Verdict:
     return Verdict(Status.GRADER_ERROR, message, hint="This will be marked again.")
 
 
-class _Marking:
-    def __init__(self, paper: Paper, answers: Answers, sources: Sequence[str]) -> None:
+def is_blank(answer: Any) -> bool:
+    return answer is None or answer is ... or (isinstance(answer, str) and not answer.strip())
+
+
+class Marks:
+    """`sources` is the code that `answers` ran. `written` stands in for answers that it left blank."""
+
+    def __init__(
+        self,
+        paper: Paper,
+        answers: Answers,
+        sources: Sequence[str],
+        written: Mapping[str, str] = MappingProxyType({}),
+    ) -> None:
         self.answers, self.sources = answers, sources
-        names = {part: question.part.name for part, question in paper.questions.items()}
-        found = answers.read(list(dict.fromkeys(names.values())))
-        self.attempts = {
-            part: Attempt(paper.questions[part], self, name, found.get(name)) for part, name in names.items()
-        }
+        names = [question.part.name for question in paper.questions.values()]
+        self._found = answers.read(
+            list(dict.fromkeys([*names, *(each.earlier for each in answers.overwrites)]))
+        )
+        self.attempts = {}
+        for (part, question), name in zip(paper.questions.items(), names, strict=True):
+            # An untouched answer cell further down takes nothing back.
+            earlier = [each.earlier for each in reversed(answers.overwrites) if each.name == name]
+            source = next((each for each in [name, *earlier] if not is_blank(self._found.get(each))), None)
+            found = self._found[source] if source else written.get(name)
+            self.attempts[part] = Attempt(question, self, source or name, found)
+        self._decide(list(self.attempts.values()))
+        for attempt in self.attempts.values():
+            if attempt.verdict and attempt.verdict.credit < 1:
+                self._look_back(attempt, attempt.verdict)
 
     @cached_property
     def typed(self) -> dict[str, Any]:
-        return typed_values(self.sources)
+        values, earlier = typed_values_and_earlier(self.sources)
+        for each in self.answers.overwrites:
+            found = self._found.get(each.earlier)
+            if _as_lists(found) in map(_as_lists, earlier.get(each.name, ())):
+                values[each.earlier] = found
+        return values
 
     def results(self) -> tuple[PartResult, ...]:
-        for attempt in self.attempts.values():
+        return tuple(map(_result, self.attempts.values()))
+
+    def tried(self, attempt: Attempt, name: str, found: Any) -> Attempt:
+        """The same question, marked on another answer."""
+        other = Attempt(attempt.question, self, name, found)
+        self._decide([other])
+        return other
+
+    def _decide(self, attempts: Sequence[Attempt]) -> None:
+        for attempt in attempts:
             attempt.verdict = self._unanswered(attempt) or attempt.question.part.take(attempt)
-        pending = [attempt for attempt in self.attempts.values() if attempt.verdict is None]
+        pending = [attempt for attempt in attempts if attempt.verdict is None]
         # Every call whose outcome is shown comes before the first hidden one, which code could remember.
         for public in (True, False):
             for attempt in pending:
@@ -55,36 +94,65 @@ class _Marking:
         for attempt in pending:
             assert attempt.verdict is not None
             attempt.verdict = attempt.question.part.reconsider(attempt, attempt.verdict)
-        return tuple(map(_result, self.attempts.values()))
 
     def _unanswered(self, attempt: Attempt) -> Verdict | None:
-        answer = attempt.found
-        if not (answer is None or answer is ... or (isinstance(answer, str) and not answer.strip())):
+        if not is_blank(attempt.found):
             return None
         for failure in reversed(self.answers.failures):
             if attempt.name in failure.names:
                 failure = _root_cause(failure, self.answers.failures)
                 status = Status.TIMEOUT if failure.kind is Ending.timeout else Status.ERROR
-                place = f"{failure.label}, line {failure.line}"
-                message = f"The code that it depends on stopped at {place}: {failure.message}"
+                message = f"The code that it depends on stopped at {failure.place}: {failure.message}"
                 return Verdict(status, message, hint="Restart the kernel and run everything from the top.")
         return Verdict(Status.MISSING, f"No answer called {attempt.name} was found.")
+
+    def _look_back(self, attempt: Attempt, verdict: Verdict) -> None:
+        """Name the line that replaced an earlier answer, and hold the part if that answer was right."""
+        # To write a function a second time is to mean the second.
+        if attempt.calls and verdict.status is not Status.MISSING:
+            return
+        for overwrite in reversed(self.answers.overwrites):
+            earlier = self._found.get(overwrite.earlier)
+            if overwrite.name != attempt.name or is_blank(earlier):
+                continue
+            before = self.tried(attempt, overwrite.earlier, earlier)
+            assert before.verdict is not None
+            is_right = before.verdict.status is Status.CORRECT
+            is_a_start = shown(earlier) in ("0", "0.0", "[]") or before.verdict.status is Status.MISSING
+            if is_right or not (is_a_start or shown(earlier) == shown(attempt.found)):
+                note = (
+                    f"`{attempt.name}` is given another value at {overwrite.place}, and the last one counts."
+                )
+                attempt.verdict = replace(verdict, message=f"{verdict.message} {note}".strip())
+                if is_right:
+                    hint = "Use another name there."
+                    attempt.hold = Hold(Cause.OVERWRITTEN, f"{note} The one before it was right.", hint)
+                    return
+
+
+def _as_lists(value: Any) -> str:
+    return shown(value.tolist() if hasattr(value, "tolist") else value)
 
 
 def _result(attempt: Attempt) -> PartResult:
     part, verdict, value = attempt.question.part, attempt.verdict, attempt.value
     assert verdict is not None
-    is_blank = verdict.status is Status.MISSING or attempt.found is None or attempt.found is ...
-    text = "" if is_blank else part.shown(attempt)
+    text = (
+        ""
+        if is_blank(attempt.found) or (verdict.status is Status.MISSING and attempt.calls)
+        else part.shown(attempt)
+    )
     # A function's behaviour may change through its helpers while its own text stays the same.
     behaviour = [call.ending or shown(call.value) for call in attempt.calls[:1]]
     return PartResult(
         part.id,
         part.points,
         verdict,
-        text[:_MAX_SHOWN],
+        text[:MAX_SHOWN].encode(errors="replace").decode(),
         value.tolist() if hasattr(value, "tolist") else value,
         hashlib.sha256(ascii((text, behaviour)).encode()).hexdigest()[:16],
+        (attempt.hold,) if attempt.hold else (),
+        verdict.credit < 1 and (verdict.status in _STOPPED or any(call.ending for call in attempt.calls)),
     )
 
 

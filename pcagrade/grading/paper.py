@@ -1,6 +1,6 @@
 """All that marking one student needs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -28,6 +28,8 @@ class Paper:
     keys: Mapping[str, AnswerKey] = field(default_factory=dict)
     solutions: Mapping[str, Solution] = field(default_factory=dict)
     proof_seed: int = 0
+    # The questions, as the student was handed them.
+    handout: Callable[[], str] = str
 
     @cached_property
     def questions(self) -> dict[str, Question]:

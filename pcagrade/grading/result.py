@@ -1,11 +1,11 @@
 """The one record that the command line, pytest, nbgrader and Gradescope all report from."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass
 from typing import Any
 
-from pcagrade.parts.plots import Plot, Series
-from pcagrade.parts.verdicts import ProofLine, Status, Verdict
+from pcagrade.parts.verdicts import Hold, Status, Verdict
+
+_WITHOUT_POINTS = (Status.HELD, Status.GRADER_ERROR)
 
 
 @dataclass(frozen=True)
@@ -30,27 +30,11 @@ class ManualMark:
 
 
 @dataclass(frozen=True)
-class Origin:
-    """How and when the work came in.
-
-    `assignment` is the one that the file names, and `replaces` holds the digests of earlier submissions.
-    """
-
-    submitted_at: str | None = None
-    late_flag: bool | None = None
-    time_given: bool = False
-    by_hand: bool = False
-    assignment: str | None = None
-    replaces: tuple[str, ...] = ()
-
-    @property
-    def handed_in(self) -> datetime | None:
-        return datetime.fromisoformat(self.submitted_at) if self.submitted_at else None
-
-
-@dataclass(frozen=True)
 class PartResult:
-    """`answer` is the answer as shown back to its author; `value` is a value answer as it was read."""
+    """`answer` is the answer as shown back to its author; `value` is a value answer as it was read.
+
+    `stopped` says that an error or a limit cost marks. While there are `holds`, the verdict is provisional.
+    """
 
     id: str
     max_points: float
@@ -58,18 +42,25 @@ class PartResult:
     answer: str = ""
     value: Any = None
     answer_digest: str = ""
+    holds: tuple[Hold, ...] = ()
+    stopped: bool = False
     manual: ManualMark | None = None
 
     @property
     def status(self) -> Status:
         if self.manual is None:
-            return self.verdict.status
+            return (
+                Status.HELD
+                if self.holds and self.verdict.status is not Status.GRADER_ERROR
+                else self.verdict.status
+            )
         if self.manual.share == 1:
             return Status.CORRECT
         return Status.PARTIAL if self.manual.points else Status.WRONG
 
     @property
-    def points(self) -> float:
+    def provisional(self) -> float:
+        """The points that would stand if nobody changed anything."""
         if self.manual is not None:
             return round(self.manual.share * self.max_points, 4)
         # Rounding must not lift an imperfect answer to full marks.
@@ -77,60 +68,36 @@ class PartResult:
         return min(round(self.verdict.credit * self.max_points, 2), ceiling)
 
     @property
+    def points(self) -> float | None:
+        return None if self.status in _WITHOUT_POINTS else self.provisional
+
+    @property
     def is_final(self) -> bool:
-        return self.status not in (Status.MANUAL, Status.GRADER_ERROR)
+        return self.status not in (Status.MANUAL, *_WITHOUT_POINTS)
+
+    @property
+    def is_held(self) -> bool:
+        return self.status is Status.HELD
+
+    @property
+    def message(self) -> str:
+        return " ".join(hold.message for hold in self.holds) if self.is_held else self.verdict.message
+
+    @property
+    def hint(self) -> str:
+        return (self.is_held and " ".join(hold.hint for hold in self.holds).strip()) or self.verdict.hint
 
     @property
     def manual_is_stale(self) -> bool:
         return self.manual is not None and self.manual.answer_digest != self.answer_digest
-
-    def to_json(self) -> dict[str, Any]:
-        verdict = {name: value for name, value in vars(self.verdict).items() if value}
-        plot = self.verdict.plot
-        if plot is not None:
-            verdict["plot"] = vars(plot) | {"series": [vars(line) for line in plot.series]}
-        verdict["proof"] = [vars(line) for line in self.verdict.proof]
-        return {
-            "id": self.id,
-            "status": self.status,
-            "points": None if self.status is Status.GRADER_ERROR else self.points,
-            "max_points": self.max_points,
-            "mistake": self.verdict.mistake,
-            "message": f"{self.verdict.message} {self.verdict.hint}".strip(),
-            "answer": self.answer,
-            "value": self.value,
-            "answer_digest": self.answer_digest,
-            "manual": self.manual and vars(self.manual),
-            "automatic": verdict,
-        }
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "PartResult":
-        verdict = dict(stored["automatic"])
-        verdict["status"] = Status(verdict["status"])
-        verdict["kinds"] = tuple(map(tuple, verdict.get("kinds", ())))
-        verdict["proof"] = tuple(ProofLine(**line) for line in verdict["proof"])
-        if plot := verdict.get("plot"):
-            lines = tuple(
-                Series(s["label"], s["style"], tuple(s["x"]), tuple(s["y"])) for s in plot["series"]
-            )
-            verdict["plot"] = Plot(**plot | {"series": lines})
-        return cls(
-            stored["id"],
-            stored["max_points"],
-            Verdict(**verdict),
-            stored["answer"],
-            stored["value"],
-            stored["answer_digest"],
-            stored["manual"] and ManualMark(**stored["manual"]),
-        )
 
 
 @dataclass(frozen=True)
 class Result:
     """`notices` are for the student. `late_penalty` is the fraction of the earned points that is taken.
 
-    `inputs` holds a digest of each thing that the marks depend on, so that only what changed is redone.
+    `retried_with` names each second environment that a verdict comes from. A result is `out_of_date` if an
+    exercise or the student's variant has changed since the code ran.
     """
 
     assignment: str
@@ -141,16 +108,16 @@ class Result:
     unreadable: str = ""
     notices: tuple[str, ...] = ()
     typed_ids: tuple[str, ...] = ()
-    missing_modules: tuple[str, ...] = ()
-    inputs: dict[str, str] = field(default_factory=dict)
-    origin: Origin = field(default_factory=Origin)
+    retried_with: tuple[str, ...] = ()
+    reassigned_to: str | None = None
     late_penalty: float = 0.0
     late_note: str = ""
+    out_of_date: bool = False
 
     @property
     def variant(self) -> str:
         """The student on whose variant the work was marked."""
-        return self.inputs.get("variant", self.student)
+        return self.reassigned_to or self.student
 
     @property
     def mistakes(self) -> list[str]:
@@ -159,12 +126,17 @@ class Result:
 
     @property
     def earned(self) -> float:
-        return round(sum(part.points for part in self.parts), 2)
+        return round(sum(part.provisional for part in self.parts), 2)
 
     @property
-    def score(self) -> float:
-        """The points so far, after any late penalty. It is a grade only if `is_final`."""
+    def provisional(self) -> float:
+        """The points that would stand, after any late penalty."""
         return round(self.earned * (1 - self.late_penalty), 2)
+
+    @property
+    def score(self) -> float | None:
+        """The points so far, which are a grade only if `is_final`. None while any of them is in doubt."""
+        return None if self.out_of_date or self.is_held or self.grader_failed else self.provisional
 
     @property
     def max_score(self) -> float:
@@ -172,7 +144,15 @@ class Result:
 
     @property
     def is_final(self) -> bool:
-        return all(part.is_final for part in self.parts)
+        return not self.out_of_date and all(part.is_final for part in self.parts)
+
+    @property
+    def is_held(self) -> bool:
+        return any(part.is_held for part in self.parts)
+
+    @property
+    def may_yield_to_retry(self) -> bool:
+        return any(hold.cause.yields_to_retry for part in self.parts if part.is_held for hold in part.holds)
 
     @property
     def grader_failed(self) -> bool:
@@ -180,22 +160,3 @@ class Result:
 
     def part(self, part_id: str) -> PartResult:
         return {part.id: part for part in self.parts}[part_id]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "assignment": self.assignment,
-            "student": self.student,
-            "score": None if self.grader_failed else self.score,
-            "max_score": self.max_score,
-            **vars(self),
-            "origin": vars(self.origin),
-            "parts": [part.to_json() for part in self.parts],
-        }
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Result":
-        fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
-        del fields["score"], fields["max_score"]
-        fields["parts"] = tuple(map(PartResult.from_json, stored["parts"]))
-        fields["origin"] = Origin(**stored["origin"] | {"replaces": tuple(stored["origin"]["replaces"])})
-        return cls(**fields)

@@ -50,7 +50,13 @@ _FLOAT_TYPES = ("float", "np.float64", "'float'")
 
 def typed_values(sources: Iterable[str]) -> dict[str, Any]:
     """Each top-level name whose last assignment writes its value out, with that value."""
+    return typed_values_and_earlier(sources)[0]
+
+
+def typed_values_and_earlier(sources: Iterable[str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """Those values, and for each name every value that was written out for it on the way."""
     values: dict[str, Any] = {}
+    earlier: dict[str, list[Any]] = {}
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         for statement in _statements(sources):
             written = _written_by(statement, values)
@@ -59,7 +65,9 @@ def typed_values(sources: Iterable[str]) -> dict[str, Any]:
                     if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
                         values.pop(node.id, None)
             values.update(written)
-    return values
+            for name, value in written.items():
+                earlier.setdefault(name, []).append(value)
+    return values, earlier
 
 
 def _statements(sources: Iterable[str]) -> Iterator[ast.stmt]:

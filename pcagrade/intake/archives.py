@@ -150,7 +150,7 @@ def _written_name(entry: zipfile.ZipInfo) -> str:
     # macOS and Canvas write UTF-8 names without the flag that says so.
     if entry.filename.isascii() or entry.flag_bits & _UTF8_NAME_FLAG:
         return entry.filename
-    return str(decode(entry.orig_filename.encode("cp437")))
+    return decode(entry.orig_filename.encode("cp437"))
 
 
 def _read_file(file: Path, count: int) -> bytes:

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 from pcagrade.intake.archives import FileLimits, Member, UnreadableSubmission
 from pcagrade.intake.programs import (
+    Source,
     code_digest,
     defined_names,
     imported_modules,
     is_export,
-    read_program,
+    read_source,
     starts_like_a_notebook,
 )
 from pcagrade.sandbox import Program
@@ -21,7 +22,7 @@ _CODE_NAME = re.compile(r"\.(ipynb|py)(\.txt|\.json| ?\(\d+\))?$", re.IGNORECASE
 _TOOLING_NAME = re.compile(r"(test_.*|conftest|setup|__init__)\.py")
 _PLAIN_TEXT_SUFFIXES = ("", ".txt")
 _NAMES_SHOWN = 5
-_NO_CODE = Program(cells=(), files={}, script=True)
+_NO_CODE = Source(Program(cells=(), script=True))
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,12 @@ class Candidate:
     """A file that may be the student's work. `fault` says why it could not be read."""
 
     path: PurePosixPath
-    program: Program
+    content: Source
     fault: str | None = None
+
+    @property
+    def program(self) -> Program:
+        return self.content.program
 
     @cached_property
     def source(self) -> str:
@@ -38,7 +43,7 @@ class Candidate:
 
     @cached_property
     def digest(self) -> str:
-        return code_digest([self.source])
+        return code_digest([self.source, *(note.text for note in self.content.notes if note.answers)])
 
     @cached_property
     def imports(self) -> set[tuple[str, ...]]:
@@ -84,7 +89,7 @@ def choose_main(
             f"Several files could be your work, and they differ: {_listed([each.path for each in found])}. "
             "Hand in only the one to be graded."
         )
-    if found[0].digest == code_digest([]):
+    if found[0].digest == code_digest([]) and not any(note.text for note in found[0].content.notes):
         raise UnreadableSubmission(f"{found[0].path.name} is empty: it holds no code. Save it and try again.")
     return found[0]
 
@@ -114,7 +119,7 @@ def _is_code(member: Member) -> bool:
 
 def _read(member: Member, limits: FileLimits) -> Candidate:
     try:
-        return Candidate(member.path, read_program(member.path.name, member.read(limits.file_mb)))
+        return Candidate(member.path, read_source(member.path.name, member.read(limits.file_mb)))
     except UnreadableSubmission as error:
         return Candidate(member.path, _NO_CODE, str(error))
 

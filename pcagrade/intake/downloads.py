@@ -15,19 +15,17 @@ from pcagrade.intake.archives import FileLimits, Member, UnreadableSubmission, f
 from pcagrade.intake.folders import (
     NOT_ON_THE_ROSTER,
     Collection,
-    HandIn,
+    Delivery,
     collection_of,
     find_in_folder,
     student_named,
+    with_longer_names,
 )
+from pcagrade.intake.layouts import DownloadFormat, Uploader, owners_by_id_or_name
 from pcagrade.intake.unpacking import on_disk, unpack
-from pcagrade.lms import blackboard, brightspace, canvas, moodle
-from pcagrade.lms.columns import DownloadFormat, Uploader, owners_by_id_or_name
 from pcagrade.roster.people import Roster
-from pcagrade.roster.times import Times, parse_time, read_times
+from pcagrade.roster.times import parse_time
 
-# Canvas's names are the least distinctive, so it loses a tie.
-_FORMATS = (moodle.DOWNLOAD, blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD)
 _GROUPS = ("id", "name", "account", "file", "time", "late")
 _DEFAULT_LIMITS = FileLimits()
 _INDEX_PAGE = "index.html"
@@ -41,6 +39,7 @@ class _Upload:
     name: str | None
     time: datetime | None
     late: bool | None
+    attempt: int | None
 
 
 def collect(
@@ -48,29 +47,25 @@ def collect(
     roster: Roster,
     assignment: str,
     scratch: Path,
+    formats: Sequence[DownloadFormat],
     pattern: str | None = None,
-    times: Path | None = None,
-    *,
     limits: FileLimits = _DEFAULT_LIMITS,
 ) -> Collection:
-    """Each student's latest attempt. The hand-ins' paths last as long as `scratch` does."""
+    """Each student's latest attempt. The first of `formats` wins a tie. Paths last as long as `scratch`."""
     own_format = _own_format(pattern) if pattern else None
-    known = read_times(times, roster) if times else Times({}, {}, ())
     scratch.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=scratch))
     with _listing(path) as listed:
-        members, download, wrapper = _recognised(listed, roster, own_format)
+        members, download, wrapper, roster = _recognised(listed, roster, assignment, formats, own_format)
+        tops = sorted({member.path.parts[0] for member in members})
+        if obstacle := next(filter(None, (each.obstacle(tops, roster) for each in formats)), None):
+            raise InputError(f"{path} {obstacle}")
         if download:
-            found = _from_lms(
-                members, download, moodle.with_participants(roster, known.participants), folder, limits
-            )
-        elif path.is_dir():
-            found = find_in_folder(path, roster, assignment)
-        else:
-            name = "submitted" if "submitted" in (wrapper, path.stem) else "class"
-            found = _from_plain_zip(members, roster, assignment, folder / name, limits)
-    timed = (replace(h, submitted_at=known.by_student.get(h.student, h.submitted_at)) for h in found.handins)
-    return collection_of(timed, found.unmatched + known.unmatched, roster)
+            return _from_lms(members, download, roster, folder, limits)
+        if path.is_dir():
+            return find_in_folder(path, roster, assignment)
+        name = "submitted" if "submitted" in (wrapper, path.stem) else "class"
+        return _from_plain_zip(members, roster, assignment, folder / name, limits)
 
 
 def _own_format(pattern: str) -> DownloadFormat:
@@ -108,23 +103,30 @@ def _named_by_student(member: Member, roster: Roster) -> bool:
 
 
 def _recognised(
-    members: list[Member], roster: Roster, own_format: DownloadFormat | None
-) -> tuple[list[Member], DownloadFormat | None, str]:
-    """The files without any folder wrapped around the class, their format, and that folder's name."""
+    members: list[Member],
+    listed: Roster,
+    assignment: str,
+    formats: Sequence[DownloadFormat],
+    own_format: DownloadFormat | None,
+) -> tuple[list[Member], DownloadFormat | None, str, Roster]:
+    """The files without any folder wrapped around the class, their format, that folder's name, and a roster
+    that knows the students as they are named here.
+    """
     wrapper = ""
     while True:
         if own_format and _entries_in_format(members, own_format):
-            return members, own_format, wrapper
-        counts = {download: _entries_in_format(members, download) for download in _FORMATS}
+            return members, own_format, wrapper, listed
+        counts = {download: _entries_in_format(members, download) for download in formats}
         best = max(counts, key=counts.__getitem__)
+        tops = {member.path.parts[0] for member in members}
+        roster = listed if counts[best] else with_longer_names(listed, tops, assignment)
         plain = len({member.path.parts[0] for member in members if _named_by_student(member, roster)})
         if counts[best] or plain:
-            return members, best if counts[best] > plain else None, wrapper
-        tops = {member.path.parts[0] for member in members}
+            return members, best if counts[best] > plain else None, wrapper, roster
         inner = "submitted" if "submitted" in tops else next(iter(tops)) if len(tops) == 1 else None
         inside = [m for m in members if m.path.parts[0] == inner and len(m.path.parts) > 1 and not m.escapes]
         if inner is None or not inside:
-            return members, None, wrapper
+            return members, None, wrapper, roster
         members, wrapper = [replace(m, path=m.path.relative_to(inner)) for m in inside], inner
 
 
@@ -145,8 +147,10 @@ def _from_plain_zip(
         if student is None:
             unmatched.append((name, NOT_ON_THE_ROSTER))
         elif problem := unpack(files, folder, limits):
-            refused.append(HandIn(student.id, on_disk(folder, PurePosixPath(name)), problem=problem))
-    return collection_of([*find_in_folder(folder, roster, assignment).handins, *refused], unmatched, roster)
+            refused.append(Delivery(student.id, on_disk(folder, PurePosixPath(name)), problem=problem))
+    return collection_of(
+        [*find_in_folder(folder, roster, assignment).deliveries, *refused], unmatched, roster
+    )
 
 
 def _from_lms(
@@ -169,8 +173,8 @@ def _from_lms(
             owned.setdefault(student.id, []).extend(files)
         else:
             unmatched += [(str(file.member.path), download.why_unmatched) for file in files]
-    handins = (_latest(student, files, download, folder, limits) for student, files in owned.items())
-    return collection_of(handins, unmatched, roster)
+    deliveries = (_latest(student, files, download, folder, limits) for student, files in owned.items())
+    return collection_of(deliveries, unmatched, roster)
 
 
 def _upload(member: Member, match: re.Match[str]) -> _Upload:
@@ -182,12 +186,18 @@ def _upload(member: Member, match: re.Match[str]) -> _Upload:
             "Leave the time group out of download_pattern in course.toml, and give --times."
         )
     late = bool(groups["late"]) if "late" in groups else None
-    return _Upload(member, groups.get("file", member.path.name), time, late)
+    return _Upload(
+        member,
+        groups.get("file", member.path.name),
+        time,
+        late,
+        int(groups["attempt"]) if groups.get("attempt") else None,
+    )
 
 
 def _latest(
     student: str, uploads: Sequence[_Upload], download: DownloadFormat, folder: Path, limits: FileLimits
-) -> HandIn:
+) -> Delivery:
     # An attempt that is only a comment does not withdraw the files before it.
     uploads = [upload for upload in uploads if upload.name] or uploads
     time = max((upload.time for upload in uploads if upload.time), key=datetime.timestamp, default=None)
@@ -196,7 +206,8 @@ def _latest(
     files = _under_real_names(attempt, download)
     folder = on_disk(folder, PurePosixPath(student))
     problem = "Only text or a link was handed in. Upload the .ipynb or .py file itself."
-    return HandIn(student, folder, time, late, unpack(files, folder, limits) if files else problem)
+    number = max((upload.attempt for upload in attempt if upload.attempt), default=None)
+    return Delivery(student, folder, time, late, unpack(files, folder, limits) if files else problem, number)
 
 
 def _under_real_names(attempt: Sequence[_Upload], download: DownloadFormat) -> list[Member]:
@@ -210,4 +221,11 @@ def _under_real_names(attempt: Sequence[_Upload], download: DownloadFormat) -> l
         path = PurePosixPath(real if holders[real.casefold()] == 1 else name)
         copies = seen[str(path).casefold()] = seen[str(path).casefold()] + 1
         files.append(replace(member, path=path if copies == 1 else f"copy {copies}" / path))
+        # The student's own name for a data file may be the one that looks added to.
+        if (
+            str(path) != name
+            and path.suffix not in (".py", ".ipynb", ".zip")
+            and name.casefold() not in holders
+        ):
+            files.append(replace(member, path=PurePosixPath(name)))
     return files

@@ -1,8 +1,9 @@
 """Who handed in what, and the folders that are named by student."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _OTHER_ENDING = re.compile(r"\.(pdf|html?|docx?|txt|json|rar|7z|tar|tar\.gz|tgz)
 
 
 @dataclass(frozen=True)
-class HandIn:
+class Delivery:
     """`submitted_at` is naive where the LMS gives wall time. `problem` says why there is nothing to grade."""
 
     student: str
@@ -27,27 +28,27 @@ class HandIn:
     submitted_at: datetime | None = None
     late_flag: bool | None = None
     problem: str | None = None
+    # The LMS's own number for the upload, which grows with time.
+    attempt: int | None = None
 
 
 @dataclass(frozen=True)
 class Collection:
     """`unmatched` holds a name and a reason for each file of no known student."""
 
-    handins: tuple[HandIn, ...]
+    deliveries: tuple[Delivery, ...]
     unmatched: tuple[tuple[str, str], ...]
-    absent: tuple[str, ...]
 
 
 def collection_of(
-    handins: Iterable[HandIn], unmatched: Iterable[tuple[str, str]], roster: Roster
+    deliveries: Iterable[Delivery], unmatched: Iterable[tuple[str, str]], roster: Roster
 ) -> Collection:
-    """The hand-ins in roster order, with everyone else absent."""
-    found = {handin.student: handin for handin in handins}
+    """The deliveries in roster order."""
+    found = {delivery.student: delivery for delivery in deliveries}
     ids = [student.id for student in roster.students]
     return Collection(
         tuple(found[student] for student in ids if student in found),
         tuple(sorted(unmatched)),
-        tuple(student for student in ids if student not in found),
     )
 
 
@@ -64,8 +65,8 @@ def find_in_folder(folder: Path, roster: Roster, assignment: str) -> Collection:
         else:
             unmatched.append((readable_name(entry.name), NOT_ON_THE_ROSTER))
     by_assignment = _is_by_assignment(folder, [paths[0] for paths in owned.values()], assignment)
-    handins = (_hand_in(student, paths, assignment, by_assignment) for student, paths in owned.items())
-    return collection_of(filter(None, handins), unmatched, roster)
+    deliveries = (_hand_in(student, paths, assignment, by_assignment) for student, paths in owned.items())
+    return collection_of(filter(None, deliveries), unmatched, roster)
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -100,6 +101,32 @@ def student_named(name: str, roster: Roster, *, is_folder: bool) -> Student | No
     return roster.find(name[: ending.start()] if ending else name)
 
 
+def with_longer_names(roster: Roster, names: Iterable[str], assignment: str) -> Roster:
+    """Knows a student also as `pca-LOGIN`, after GitHub Classroom, or as `ID-pca`, after `submit`.
+
+    Any other prefix counts if most of the names share it.
+    """
+    stems = {_CODE_ENDING.sub("", name) for name in names}
+    splits = {
+        stem: {
+            stem[: dash.end()]: student
+            for dash in re.finditer("-", stem)
+            if (student := roster.find(stem[dash.end() :]))
+        }
+        for stem in stems
+        if not roster.find(stem)
+    }
+    shared = Counter(prefix for found in splits.values() for prefix in found).most_common(1)
+    prefixes = [f"{assignment}-", *(prefix for prefix, count in shared if count > max(len(stems) / 2, 1))]
+    longer: dict[str, dict[str, str]] = {}
+    for stem, found in splits.items():
+        owners = [*map(found.get, prefixes), roster.find(stem.removesuffix(f"-{assignment}"))]
+        if owner := next(filter(None, owners), None):
+            longer.setdefault(owner.id, {})[f"named {stem}"] = stem
+    students = (replace(each, aliases=each.aliases | longer.get(each.id, {})) for each in roster.students)
+    return replace(roster, students=tuple(students)) if longer else roster
+
+
 def _assignment_folder(entry: Path, assignment: str) -> Path | None:
     inside = _entries(entry) if _is_folder(entry) else []
     return next((p for p in inside if match_key(p.name) == match_key(assignment) and _is_folder(p)), None)
@@ -109,19 +136,19 @@ def _is_by_assignment(folder: Path, entries: list[Path], assignment: str) -> boo
     return folder.resolve().name == "submitted" and any(_assignment_folder(e, assignment) for e in entries)
 
 
-def _hand_in(student: str, paths: list[Path], assignment: str, by_assignment: bool) -> HandIn | None:
+def _hand_in(student: str, paths: list[Path], assignment: str, by_assignment: bool) -> Delivery | None:
     path, *rivals = [p for p in paths if _is_folder(p) or _CODE_ENDING.search(p.name)] or paths[:1]
     if rivals:
         names = " and ".join(readable_name(each.name) for each in (path, *rivals))
-        return HandIn(student, path, problem=f"{names} could each be your work. Hand in only one.")
+        return Delivery(student, path, problem=f"{names} could each be your work. Hand in only one.")
     if not _is_folder(path):
-        return HandIn(student, path)
+        return Delivery(student, path)
     inside = _entries(path)
     stamped = any((entry / "timestamp.txt").is_file() for entry in inside if _is_folder(entry))
     if not (all(map(_is_folder, inside)) and (by_assignment or stamped)):
-        return HandIn(student, path) if inside else None
+        return Delivery(student, path) if inside else None
     work = _assignment_folder(path, assignment)
-    return HandIn(student, work, _timestamp(work / "timestamp.txt")) if work else None
+    return Delivery(student, work, _timestamp(work / "timestamp.txt")) if work else None
 
 
 def _timestamp(file: Path) -> datetime | None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from types import MappingProxyType
+from dataclasses import dataclass
 from typing import Any
 
 from pcagrade.decoding import decode
@@ -26,6 +26,10 @@ _IMPORT = re.compile(
 _RUN_MAGIC = re.compile(r"^[ \t]*%run[ \t]+(?:-\w[ \t]+)*[\"']?(?:\./)?([\w/-]+)", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*(?::[^=\n]*)?=(?!=))", re.MULTILINE)
 _MAGIC_LINE = re.compile(r"\s*(get_ipython\(|[%!?]|[\w.]+\?+$)")
+_CONFLICT = re.compile(r'^(?: {1,8}"`?)?(<{7}|>{7})[ `]', re.MULTILINE)
+_ANSWER_HEADING = re.compile(r"\W*Your answer to `?(\w+)`?\W*?:[*_]*")
+_FOUND_IN_ORDER = re.compile(r"^([\w-]+): (?:Passed|Not checked)$", re.MULTILINE)
+ANSWER_PLACEHOLDER = "*Double-click this cell, and write here.*"
 _PROSE_CELLS = ("markdown", "raw", "heading")
 _MAX_PACKAGE_DEPTH = 8
 
@@ -36,18 +40,48 @@ def starts_like_a_notebook(start: bytes) -> bool:
     return _NOTEBOOK_START.match(letters) is not None
 
 
-def read_program(name: str, data: bytes) -> Program:
+@dataclass(frozen=True)
+class Note:
+    """Text that is not run. It stands just before the program's cell at `position`.
+
+    `answers` names the part whose own Markdown cell this is, if it is one.
+    """
+
+    label: str
+    position: int
+    text: str
+    answers: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A notebook or a script. `passed` holds the parts that its saved self-checks found in order."""
+
+    program: Program
+    notes: tuple[Note, ...] = ()
+    passed: frozenset[str] = frozenset()
+
+
+def answer_heading(part: str) -> str:
+    return f"**Your answer to `{part}`:**"
+
+
+def read_source(name: str, data: bytes) -> Source:
     """A notebook or a script, told apart by content, since students rename one to the other."""
-    text = str(decode(data))
+    text = decode(data)
+    if len(set(_CONFLICT.findall(text))) > 1:
+        raise UnreadableSubmission(
+            f"{name} holds git's conflict markers (<<<<<<<), so it is two versions in one. Finish the merge."
+        )
     for kind, start in _OTHER_KINDS.items():
         if start.match(text):
             raise UnreadableSubmission(f"{name} is really {kind}. Hand in the .ipynb or .py file itself.")
     if not text.lstrip().startswith("{"):
         statements = split_statements(_with_plain_line_ends(text))
         cells = tuple(Cell(name, source, first_line) for first_line, source in statements)
-        return Program(cells=cells, files={}, script=True)
+        return Source(Program(cells=cells, files={}, script=True))
     try:
-        return program_from_notebook(json.loads(text, strict=False))
+        return _notebook(json.loads(text, strict=False))
     except (ValueError, RecursionError, UnreadableSubmission) as error:
         place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise UnreadableSubmission(
@@ -56,15 +90,31 @@ def read_program(name: str, data: bytes) -> Program:
         ) from error
 
 
-def program_from_notebook(
-    notebook: Mapping[str, Any], files: Mapping[str, bytes] = MappingProxyType({})
-) -> Program:
-    """The code cells of a notebook of format 3 or 4, labelled by their place among all its cells."""
-    cells = []
+def _notebook(notebook: Mapping[str, Any]) -> Source:
+    """The cells of a notebook of format 3 or 4, labelled by their place among all its cells."""
+    cells: list[Cell] = []
+    notes, passed = [], set()
     for number, cell in enumerate(_all_cells(notebook), start=1):
-        if cell.get("cell_type") not in _PROSE_CELLS and (source := _source_of(cell, number)).strip():
-            cells.append(Cell(f"cell {number}", source))
-    return Program(cells=tuple(cells), files=dict(files), script=False)
+        label, source = f"cell {number}", _source_of(cell, number)
+        if cell.get("cell_type") in _PROSE_CELLS:
+            heading = _ANSWER_HEADING.match(source)
+            tagged = _at(cell, "metadata", "pcagrade", "answers")
+            text = source[heading.end() if heading else 0 :].replace(ANSWER_PLACEHOLDER, "").strip()
+            part = heading[1] if heading else tagged if isinstance(tagged, str) else None
+            notes.append(Note(label, len(cells), text, part))
+        elif source.strip():
+            cells.append(Cell(label, source))
+            if ".check(" in source and isinstance(outputs := cell.get("outputs"), list):
+                for shown in (_at(output, "data", "text/plain") for output in outputs):
+                    lines = shown if isinstance(shown, list) else [shown]
+                    passed.update(_FOUND_IN_ORDER.findall("".join(map(str, lines))))
+    return Source(Program(tuple(cells)), tuple(notes), frozenset(passed))
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
 
 
 def _all_cells(notebook: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

@@ -4,9 +4,12 @@ import hashlib
 import io
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 from pcagrade.decoding import decode
 from pcagrade.intake.archives import (
@@ -20,31 +23,34 @@ from pcagrade.intake.archives import (
     zip_members,
 )
 from pcagrade.intake.candidates import Candidate, choose_main, module_names
-from pcagrade.intake.programs import code_digest, imported_modules, program_from_notebook, read_program
+from pcagrade.intake.programs import Note, imported_modules, read_source
 from pcagrade.sandbox import Program
-
-__all__ = [
-    "FileLimits",
-    "Submission",
-    "UnreadableSubmission",
-    "code_digest",
-    "helper_files",
-    "program_from_notebook",
-    "read_submission",
-]
 
 _DEFAULT_LIMITS = FileLimits()
 _MAY_HIDE_A_ZIP = (".zip", ".ipynb", ".py", "")
-_NOT_PASSED_ON = (
-    *(".kit", ".whl", ".ipynb", ".pyc"),
-    *(".pdf", ".html", ".htm", ".doc", ".docx", ".md", ".tex", ".png", ".jpg", ".jpeg", ".svg", ".mp4"),
+_OUR_OWN = (".kit", ".whl")
+_NOT_DATA = (*_OUR_OWN, ".ipynb", ".py", ".zip")
+_FILE_NAME = re.compile(r"""["'](?:\./)?(\w[\w /().-]{0,200}\.\w{1,8})["']""")
+# These reach the sandbox only if the code names them.
+_SELDOM_READ = (
+    *(".ipynb", ".pyc", ".pdf", ".html", ".htm", ".doc", ".docx", ".md", ".tex"),
+    *(".png", ".jpg", ".jpeg", ".svg", ".mp4"),
+)
+PLACEHOLDER_ID = "type your id here"
+_START = re.compile(
+    r"""^[^#\n]*\bstart\(\s*["'](?P<assignment>[\w-]+)["'](\s*,\s*(student\s*=\s*)?(?P<q>["'])(?P<student>.*?)(?P=q))?""",
+    re.MULTILINE,
 )
 
 
 @dataclass(frozen=True)
 class Submission:
+    """`notes` and `passed` are as in Source."""
+
     name: str
     program: Program
+    notes: tuple[Note, ...] = ()
+    passed: frozenset[str] = frozenset()
 
     @property
     def digest(self) -> str:
@@ -55,18 +61,19 @@ class Submission:
             json.dumps([self.program.script, cells, files], sort_keys=True).encode()
         ).hexdigest()
 
+    @property
+    def typed_start(self) -> tuple[str | None, str | None]:
+        """The assignment and the id in the last `pcagrade.start(…)`, where they are written out."""
+        sources = (cell.source for cell in self.program.cells if "start(" in cell.source)
+        starts = list(_START.finditer("\n".join(sources)))
+        return (starts[-1]["assignment"], starts[-1]["student"]) if starts else (None, None)
 
-def read_submission(
-    path: Path,
-    limits: FileLimits = _DEFAULT_LIMITS,
-    *,
-    expected_stem: str = "",
-    untouched: Collection[str] = (),
-    with_helpers: bool = False,
-) -> Submission:
-    """Read a file, a zip or a folder.
 
-    `expected_stem` is the handout's name, and `untouched` holds the `code_digest` of each handout file.
+def gather(
+    path: Path, limits: FileLimits = _DEFAULT_LIMITS, *, with_helpers: bool = False
+) -> dict[str, bytes]:
+    """What a folder, a zip or a file holds, by path, with every zip unpacked.
+
     A single file brings the modules beside it only `with_helpers`, since they may be classmates' work.
     """
     if path.is_symlink():
@@ -77,18 +84,52 @@ def read_submission(
     if not is_folder and path.exists() and not path.is_file():
         raise UnreadableSubmission(f"{path.name} is not an ordinary file. Hand in a .ipynb or .py file.")
     listed = folder_members(path, limits.path_depth) if is_folder else [file_member(path, path.name)]
-    members = _unpacked(listed, limits)
+    members = [member for member in _unpacked(listed, limits) if member.suffix not in _OUR_OWN]
+    files = {str(member.path): member.read(limits.archive_mb) for member in members}
+    if with_helpers and not is_folder and [len(member.path.parts) for member in members] == [1]:
+        with suppress(UnreadableSubmission):
+            cells = read_source(path.name, *files.values()).program.cells
+            files |= _modules_beside(path, "\n".join(cell.source for cell in cells), limits)
+    return dict(sorted(files.items()))
+
+
+def submission_in(
+    files: Mapping[str, bytes],
+    limits: FileLimits = _DEFAULT_LIMITS,
+    *,
+    expected_stem: str = "",
+    untouched: Collection[str] = (),
+) -> Submission:
+    """`expected_stem` is the handout's name, and `untouched` holds the `code_digest` of each handout file."""
+    members = [
+        Member(PurePosixPath(name), len(data), partial(_start_of, data)) for name, data in files.items()
+    ]
     main = choose_main(members, limits, expected_stem, untouched)
-    files = {name: member.read(limits.file_mb) for name, member in _companions(main, members).items()}
-    if with_helpers and not is_folder and len(main.path.parts) == 1:
-        files = _modules_beside(path, main.source, limits)
-    return Submission(main.path.name, replace(main.program, files=files))
+    beside = {name: member.read(limits.file_mb) for name, member in _companions(main, members).items()}
+    return Submission(
+        main.path.name, replace(main.program, files=beside), main.content.notes, main.content.passed
+    )
 
 
-def helper_files(main: Path) -> dict[str, bytes]:
-    """The modules beside `main` that it imports, directly or through one another."""
-    cells = read_program(main.name, main.read_bytes()).cells
-    return _modules_beside(main, "\n".join(cell.source for cell in cells), _DEFAULT_LIMITS)
+def read_own_work(path: Path) -> Submission:
+    """A file on its author's own machine, with its helper modules and the data files that it names."""
+    files = gather(path, with_helpers=True)
+    if path.is_file() and path.name in files:
+        program = submission_in(files, expected_stem=path.stem).program
+        code = "\n".join([*(cell.source for cell in program.cells), *map(decode, program.files.values())])
+        for name in set(_FILE_NAME.findall(code)):
+            if _is_plain_file(file := path.parent.resolve() / name) and file.suffix not in _NOT_DATA:
+                files.setdefault(name, file_member(file, name).read(_DEFAULT_LIMITS.file_mb))
+    return submission_in(files, expected_stem=path.stem)
+
+
+def _start_of(data: bytes, count: int) -> bytes:
+    return data[:count]
+
+
+def _is_plain_file(file: Path) -> bool:
+    # Unlike Path.is_file, this answers False for a name that the disk cannot hold.
+    return os.path.isfile(file) and file.resolve() == file  # noqa: PTH113
 
 
 def _modules_beside(main: Path, source: str, limits: FileLimits) -> dict[str, bytes]:
@@ -101,7 +142,7 @@ def _modules_beside(main: Path, source: str, limits: FileLimits) -> dict[str, by
             name = file.relative_to(root).as_posix()
             if name not in files and name != main.name:
                 files[name] = file_member(file, name).read(limits.file_mb)
-                pending.append((file.parent, str(decode(files[name]))))
+                pending.append((file.parent, decode(files[name])))
     return dict(sorted(files.items()))
 
 
@@ -109,8 +150,7 @@ def _module_files(folders: Iterable[Path], source: str) -> Iterator[Path]:
     modules = imported_modules(source)
     for stem in (folder.joinpath(*module) for folder in folders for module in modules if module[0]):
         for file in (Path(f"{stem}.py"), stem / "__init__.py"):
-            # Unlike Path.is_file, this answers False for a name that the disk cannot hold.
-            if os.path.isfile(file) and file.resolve() == file:  # noqa: PTH113
+            if _is_plain_file(file):
                 yield file
 
 
@@ -142,7 +182,8 @@ def _companions(main: Candidate, members: Sequence[Member]) -> dict[str, Member]
     chosen: dict[str, Member] = {}
     for member in sorted(members, key=lambda member: not member.path.is_relative_to(folder)):
         imported = module_names(member.path) & main.imports
-        if member.path == main.path or member.suffix in _NOT_PASSED_ON or member.path.name == "timestamp.txt":
+        is_unused = member.suffix in _SELDOM_READ and member.path.name not in main.source
+        if member.path == main.path or is_unused or member.path.name == "timestamp.txt":
             continue
         if not member.path.is_relative_to(folder):
             if imported:

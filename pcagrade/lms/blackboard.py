@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pcagrade.errors import InputError
-from pcagrade.lms.columns import DownloadFormat, GradeColumn, Owners, Uploader, choose_column
+from pcagrade.intake.layouts import DownloadFormat, Owners, Uploader
+from pcagrade.lms.columns import GradeColumn, choose_column, columns_named
 from pcagrade.roster.people import Roster, Student
 from pcagrade.roster.tables import Table
 
+_IDENTITY = ("Last Name", "First Name", "Username", "Student ID")
 _GRADE_HEADER = re.compile(
     r"(?P<title>.*?) *\[Total Pts: *(?:up to )?(?P<maximum>[\d.,]+) *(?P<display>[^\]]*)\] *\|\d+",
     re.IGNORECASE,
@@ -47,6 +49,8 @@ def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> Grad
     comment = table.column("Feedback to Learner") if len(headers) == 1 else None
     columns = [GradeColumn(i, header["title"], header["maximum"], comment) for i, header in headers.items()]
     column = choose_column(table, columns, names, chosen)
+    feedback = ("Feedback to Learner", "Feedback Format") if comment is not None else ()
+    column = replace(column, beside=columns_named(table, *_IDENTITY, *feedback))
     display = headers[column.index]["display"].strip()
     if display.casefold() == "percentage":
         return replace(column, maximum="100")

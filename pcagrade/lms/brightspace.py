@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pcagrade.lms.columns import DownloadFormat, GradeColumn, choose_column, owners_by_id_or_name
+from pcagrade.intake.layouts import DownloadFormat, owners_by_id_or_name
+from pcagrade.lms.columns import GradeColumn, choose_column, columns_named
 from pcagrade.roster.tables import Table
 
 _GRADE_HEADER = re.compile(
@@ -13,7 +15,7 @@ _GRADE_HEADER = re.compile(
 DOWNLOAD = DownloadFormat(
     names=re.compile(
         r"(?P<account>\d+)-\d+ - (?P<name>[^/]+?) - "
-        r"(?P<time>\w+ \d+, \d{4} \d{3,4}\s[AP]M)(?:/| - )(?P<file>.+)"
+        r"(?P<time>\w+ \d+, \d{4} \d\d?[:_.-]?\d\d(?:\s[AP]M)?)(?:/| - )(?P<file>.+)"
     ),
     owners=owners_by_id_or_name,
     why_unmatched="this is not the name of exactly one student on the roster; grade it with --student",
@@ -26,4 +28,5 @@ def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> Grad
         for index, text in enumerate(table.header)
         if (header := _GRADE_HEADER.fullmatch(text))
     ]
-    return choose_column(table, columns, names, chosen)
+    beside = columns_named(table, "OrgDefinedId", "Username", "End-of-Line Indicator")
+    return replace(choose_column(table, columns, names, chosen), beside=beside)

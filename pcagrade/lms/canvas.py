@@ -4,13 +4,27 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pcagrade.lms.columns import DownloadFormat, GradeColumn, Owners, Uploader, choose_column
+from pcagrade.intake.layouts import DownloadFormat, Owners, Uploader
+from pcagrade.lms.columns import GradeColumn, choose_column, columns_named
 from pcagrade.roster.matching import is_from_canvas
 from pcagrade.roster.people import Roster, Student
 from pcagrade.roster.tables import Table, column_key
 
 _ASSIGNMENT_HEADER = re.compile(r"(?P<title>.*?) *\(\d+\)")
-_ADDED_TO_A_TAKEN_NAME = re.compile(r"-(\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=\.(py|ipynb)$)")
+_ANONYMOUS = re.compile(r"(LATE_)?anon_\w+?_\d+_")
+# Its import needs these, in this order, and takes every other column for grades.
+_IDENTITY = (
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+)
+_ADDED_TO_A_TAKEN_NAME = re.compile(r"-(\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=(\.\w+)?$)")
 
 
 def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
@@ -25,13 +39,23 @@ def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
     return {uploader: owner(uploader) for uploader in uploaders}
 
 
+def _obstacle(names: Sequence[str], roster: Roster) -> str | None:
+    if 2 * sum(bool(_ANONYMOUS.match(name)) for name in names) > len(names):
+        return (
+            "is from Canvas's anonymous grading, so nothing in it says whose variant a file answers. Turn "
+            "anonymous grading off, and download it again."
+        )
+    return None
+
+
 DOWNLOAD = DownloadFormat(
     names=re.compile(
         r"(?!(?:LATE_)?anon_)(?P<name>[^/]*?)_(?:(?P<late>LATE|late)_)?(?P<account>\d+)_"
-        r"(?:\d+_(?P<file>[^/]+)|(?:text|link)\.html)"
+        r"(?:(?P<attempt>\d{1,18})_(?P<file>[^/]+)|(?:text|link)\.html)"
     ),
     owners=_owners,
     why_unmatched="this Canvas ID is not on the roster; release again with Canvas's gradebook as the roster",
+    obstacle=_obstacle,
     real_name=lambda name: _ADDED_TO_A_TAKEN_NAME.sub("", name),
 )
 
@@ -45,4 +69,4 @@ def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> Grad
     ]
     column = choose_column(table, columns, names, chosen)
     not_assigned = frozenset(row.line for row in table.rows if row.cells[column.index].upper() == "N/A")
-    return replace(column, locked_lines=not_assigned)
+    return replace(column, locked_lines=not_assigned, beside=columns_named(table, *_IDENTITY))

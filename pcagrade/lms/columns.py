@@ -1,35 +1,10 @@
-"""What differs from one learning management system to the next: its download names and its grade sheet."""
+"""Where an assignment's grades go in an LMS's sheet."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pcagrade.errors import InputError
-from pcagrade.roster.matching import name_words, students_by_name
-from pcagrade.roster.people import Roster, Student
 from pcagrade.roster.tables import Table, column_key
-
-
-@dataclass(frozen=True)
-class Uploader:
-    """A person, as far as a file's name tells. `account` is the LMS's own key, which no roster need hold."""
-
-    id: str
-    name: str
-    account: str
-
-
-Owners = Mapping[Uploader, Student | None]
-
-
-@dataclass(frozen=True)
-class DownloadFormat:
-    """`names` matches a file's whole path. Its groups are `Uploader`'s fields, `file`, `time` and `late`."""
-
-    names: re.Pattern[str]
-    owners: Callable[[Sequence[Uploader], Roster], Owners]
-    why_unmatched: str
-    real_name: Callable[[str], str] = str
 
 
 @dataclass(frozen=True)
@@ -42,13 +17,13 @@ class GradeColumn:
     comment_index: int | None = None
     locked_lines: frozenset[int] = frozenset()
     excused_mark: str | None = None
+    # The columns that go back beside it, where the LMS would import every other one too.
+    beside: tuple[int, ...] | None = None
 
 
-def owners_by_id_or_name(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
-    by_name = students_by_name(roster)
-    return {
-        each: roster.find(each.id) if each.id else by_name.get(name_words(each.name)) for each in uploaders
-    }
+def columns_named(table: Table, *names: str) -> tuple[int, ...]:
+    keys = set(map(column_key, names))
+    return tuple(index for index, name in enumerate(table.header) if column_key(name) in keys)
 
 
 def choose_column(

@@ -1,21 +1,21 @@
 """Grades into the sheet that an LMS gave out, and feedback into a zip."""
 
 import html
-import io
 import re
-import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pcagrade.errors import InputError
+from pcagrade.files import zipped
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
 from pcagrade.lms.columns import GradeColumn
 from pcagrade.roster.matching import match_rows
 from pcagrade.roster.people import Roster, Student, is_id_column
-from pcagrade.roster.tables import Row, Table, as_text, parse_number, read_table, with_cells
+from pcagrade.roster.tables import Row, Table, column_key, parse_number, read_table, with_cells
+from pcagrade.roster.times import refuse_a_translated_worksheet
 
-_GRADE_COLUMNS = {
+GRADE_COLUMNS = {
     "canvas": canvas.grade_column,
     "moodle": moodle.grade_column,
     "blackboard": blackboard.grade_column,
@@ -23,16 +23,22 @@ _GRADE_COLUMNS = {
 }
 _DECIMAL_COMMA = re.compile(r"[\d.]*\d,\d+")
 _NAMES_SHOWN = 10
+# The score, and the sentences on lateness that may follow it.
+_OUR_COMMENT = re.compile(
+    r"^(<p>)?[\d.]+ / [\d.]+\.( (Handed in \d{4}-.*? taken|On time, with an extension to [^.]*|The "
+    r"(LMS|clocks) [^.]*"
+    r"|No hand-in time [^.]*|Your file could not be graded)\.)*"
+)
 
 
 @dataclass(frozen=True)
 class Grade:
-    """A `score` of None leaves the grade cell as it is."""
+    """A `score` of None leaves the student's grade as it is. `remark` follows the score in the comment."""
 
     student: Student
     score: float | None
     max_score: float
-    comment: str = ""
+    remark: str = ""
     excused: bool = False
     page: Path | None = None
 
@@ -45,50 +51,64 @@ class Filled:
 
 def fill_sheet(
     lms: str,
-    into: Path,
-    entries: Iterable[Grade],
+    table: Table,
+    grades: Iterable[Grade],
     roster: Roster,
     *,
     names: Sequence[str],
     column: str | None = None,
 ) -> Filled:
-    """The sheet with its grade and comment cells filled, and every other byte as it was."""
-    if lms not in _GRADE_COLUMNS:
-        raise InputError(f"{lms!r} has no sheet to fill. Choose one of: {', '.join(_GRADE_COLUMNS)}.")
-    table = _read_sheet(into)
+    """A sheet that changes our grades and nothing else.
+
+    Canvas, Blackboard and Brightspace import every cell, so an old or empty one would undo a newer grade.
+    They get only our column, and only the students whom we grade. Moodle passes over a row with no grade.
+    """
     if table.saved is None:
-        raise InputError(f"{into} is a workbook, which the LMS cannot import. Download the grades as CSV.")
-    target = _GRADE_COLUMNS[lms](table, names, column)
-    entries = list(entries)
+        raise InputError(
+            f"{table.path} is a workbook, which the LMS cannot import. Download the grades as CSV."
+        )
+    target, grades = GRADE_COLUMNS[lms](table, names, column), list(grades)
     maximum = _maximum(table, target)
     written = [target.maximum or "", *(row.cells[target.index] for row in table.rows)]
     decimal_mark = "," if any(map(_DECIMAL_COMMA.fullmatch, written)) else "."
     rows = _rows_by_student(table, roster)
     changes: dict[int, dict[int, str]] = {}
     remarks: dict[str, list[str]] = {}
-    for entry in entries:
-        row = rows.get(entry.student.id)
-        grade = _grade(entry, maximum).replace(".", decimal_mark)
-        cells, remark = _cells(entry, grade, row, target)
+    for grade in grades:
+        row = rows.get(grade.student.id)
+        cells, remark = _cells(grade, maximum, decimal_mark, row, target)
         if row and cells:
             changes[row.line] = cells
         if remark:
-            remarks.setdefault(remark, []).append(entry.student.id)
-    notes = (*_scaling_notes(entries, target, maximum), *(_note(*each) for each in remarks.items()))
-    return Filled(with_cells(table.saved, changes), notes)
+            remarks.setdefault(remark, []).append(grade.student.id)
+    notes = (*_scaling_notes(grades, target, maximum), *(_note(*each) for each in remarks.items()))
+    if target.beside is None:
+        emptied = {row.line: {target.index: ""} for row in table.rows}
+        columns, lines = range(len(table.header)), {table.header_line, *emptied}
+        return Filled(with_cells(table.saved, emptied | changes, columns, lines), notes)
+    points = (row.line for row in table.rows if "pointspossible" in map(column_key, row.cells))
+    kept = sorted({*target.beside, target.index})
+    return Filled(with_cells(table.saved, changes, kept, {table.header_line, *points, *changes}), notes)
 
 
-def _read_sheet(path: Path) -> Table:
+def read_sheet(path: Path) -> Table:
+    refuse_a_translated_worksheet(path)
     return read_table(path, lambda cells: any(map(is_id_column, cells)), "an id or e-mail column")
 
 
 def _rows_by_student(table: Table, roster: Roster) -> dict[str, Row]:
     rows: dict[str, Row] = {}
-    for row, student in match_rows(table, roster):
+    matched = match_rows(table, roster)
+    for row, student in matched:
         if student and (first := rows.setdefault(student.id, row)) is not row:
             raise table.error(row, f"{student.id} is also on line {first.line}. Download the sheet again.")
     if not rows:
         raise InputError(f"{table.path} has no row for anyone on the roster. Download this course's sheet.")
+    if 2 * len(rows) < min(len(matched), len(roster.students)):
+        raise InputError(
+            f"{table.path} has only {len(rows)} of the {len(roster.students)} students on the roster, among "
+            f"{len(matched)} rows, so it is another class's. Download this course's sheet."
+        )
     return rows
 
 
@@ -104,39 +124,40 @@ def _maximum(table: Table, target: GradeColumn) -> float | None:
     return maximum
 
 
-def _grade(entry: Grade, maximum: float | None) -> str:
-    if entry.score is None:
-        return ""
-    return f"{entry.score * maximum / entry.max_score if maximum and entry.max_score else entry.score:.2f}"
-
-
 def _cells(
-    entry: Grade, grade: str, row: Row | None, target: GradeColumn
+    grade: Grade, maximum: float | None, decimal_mark: str, row: Row | None, target: GradeColumn
 ) -> tuple[dict[int, str], str | None]:
     """The row's new cells by column, and anything about them that the instructor should hear."""
+    if grade.score is None and not grade.excused:
+        return {}, None
     if row is None:
-        return {}, "Not in the sheet, so not graded there" if grade or entry.excused else None
+        return {}, "Not in the sheet, so not graded there"
     old = row.cells[target.index]
     if row.line in target.locked_lines:
-        return {}, "Locked or not assigned in the LMS, so left as they were" if grade else None
-    if entry.excused:
+        return {}, "Locked or not assigned in the LMS, so left as they were"
+    if grade.score is None or grade.excused:
         if target.excused_mark is None:
             return {}, "Excused, which this sheet cannot say; exempt them in the LMS"
-        grade = target.excused_mark
-    elif old.upper() == target.excused_mark:
-        return {}, "Excused in the LMS, so left as they were" if grade else None
-    cells = {target.index: grade} if grade else {}
-    if entry.comment and target.comment_index is not None:
-        # Both systems with a comment column show it as HTML.
-        cells[target.comment_index] = as_text(
-            "<br>".join(html.escape(entry.comment, quote=False).splitlines())
-        )
-    is_replaced = grade and parse_number(old) not in (None, parse_number(grade))
+        return {target.index: target.excused_mark}, None
+    if old.upper() == target.excused_mark:
+        return {}, "Excused in the LMS, so left as they were"
+    most = maximum if maximum and grade.max_score else grade.max_score
+    score = round(grade.score * most / grade.max_score if grade.max_score else grade.score, 2)
+    cells = {target.index: f"{score:.2f}".replace(".", decimal_mark)}
+    if target.comment_index is not None:
+        before = row.cells[target.comment_index]
+        theirs = _OUR_COMMENT.sub("", before, count=1).strip()
+        # A comment that is all a teacher's own stays byte for byte, so that the LMS keeps its formatting.
+        if not theirs or theirs != before:
+            ours = " ".join(f"{score:g} / {most:g}. {grade.remark}".split())
+            # Both systems with a comment column show it as HTML.
+            cells[target.comment_index] = f"{html.escape(ours, quote=False)} {theirs}".strip()
+    is_replaced = parse_number(old) not in (None, score)
     return cells, "Had a different grade in the sheet, now replaced" if is_replaced else None
 
 
-def _scaling_notes(entries: Sequence[Grade], target: GradeColumn, maximum: float | None) -> Iterator[str]:
-    for ours in sorted({entry.max_score for entry in entries if entry.score is not None and entry.max_score}):
+def _scaling_notes(grades: Sequence[Grade], target: GradeColumn, maximum: float | None) -> Iterator[str]:
+    for ours in sorted({grade.max_score for grade in grades if grade.score is not None and grade.max_score}):
         if maximum is None:
             yield f"The sheet gives no maximum for {target.title!r}, so its scores are out of {ours:g}."
         elif maximum != ours:
@@ -148,34 +169,20 @@ def _note(remark: str, ids: Sequence[str]) -> str:
     return f"{remark}: {', '.join(ids[:_NAMES_SHOWN])}{more}."
 
 
-def feedback_zip(lms: str, entries: Iterable[Grade], into: Path, roster: Roster) -> bytes:
-    """The pages, named by student. For Moodle, named for the participants in the worksheet `into`."""
-    entries = list(entries)
-    students = tuple(entry.student for entry in entries)
+def feedback_zip(lms: str, grades: Iterable[Grade], table: Table, roster: Roster) -> bytes:
+    """The pages, named by student. For Moodle, named for the participants in its worksheet."""
+    pages = {grade.student: grade.page for grade in grades if grade.page}
     names = (
-        _moodle_names(students, into, roster) if lms == "moodle" else {s.id: f"{s.id}.html" for s in students}
+        _moodle_names(list(pages), table, roster) if lms == "moodle" else {s: f"{s.id}.html" for s in pages}
     )
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for entry in entries:
-            if entry.page and entry.student.id in names:
-                member = zipfile.ZipInfo(names[entry.student.id])
-                member.external_attr = 0o644 << 16
-                archive.writestr(member, entry.page.read_bytes(), zipfile.ZIP_DEFLATED)
-    return stream.getvalue()
+    return zipped((name, pages[student].read_bytes()) for student, name in names.items())
 
 
-def _moodle_names(students: tuple[Student, ...], worksheet: Path, roster: Roster) -> Mapping[str, str]:
-    table = _read_sheet(worksheet)
+def _moodle_names(students: Sequence[Student], table: Table, roster: Roster) -> dict[Student, str]:
     column, rows = table.column(moodle.IDENTIFIER), _rows_by_student(table, roster)
     identifiers = {} if column is None else {student: row.cells[column] for student, row in rows.items()}
-    names = {
-        student.id: moodle.feedback_name(student, number)
+    return {
+        student: moodle.feedback_name(student, number)
         for student in students
         if (number := moodle.participant_number(identifiers.get(student.id)))
     }
-    if students and not names:
-        raise InputError(
-            "Moodle's feedback zip needs participant numbers. Give the grading worksheet as --into."
-        )
-    return names

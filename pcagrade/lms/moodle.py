@@ -1,16 +1,26 @@
 """Moodle: Download all submissions, the grading worksheet, and the zip of feedback files."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pcagrade.errors import InputError
-from pcagrade.lms.columns import DownloadFormat, GradeColumn, Owners, Uploader, owners_by_id_or_name
-from pcagrade.roster.matching import name_words, students_by_name
-from pcagrade.roster.people import Roster, Student, sole_holders
+from pcagrade.intake.layouts import DownloadFormat, Owners, Uploader, owners_by_id_or_name
+from pcagrade.lms.columns import GradeColumn
+from pcagrade.roster.matching import match_rows
+from pcagrade.roster.people import Roster, Student, name_words, sole_holders
 from pcagrade.roster.tables import Table, column_key
 
 IDENTIFIER = "Identifier"
+UPLOAD_STEPS = (
+    "In Moodle, upload the worksheet first and the feedback zip second: after the zip, Moodle skips the "
+    "grades. If "
+    "the worksheet is older than any change there, tick 'Allow updating records that have been modified more "
+    "recently in Moodle than in the spreadsheet'."
+)
+_GROUP = "Group"
+_FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_")
+_LIKE_A_GROUP = re.compile(r"\b(team|group|gruppe|groupe|grupo|pair)\b", re.IGNORECASE)
 _PARTICIPANT = re.compile(r"\D+(?P<number>\d+)")
 
 
@@ -19,15 +29,21 @@ def participant_number(identifier: str | None) -> str | None:
     return found["number"] if found else None
 
 
-def with_participants(roster: Roster, participants: Mapping[str, str]) -> Roster:
+def with_participants(roster: Roster, worksheet: Table) -> Roster:
     """Each assignment numbers its participants afresh, so its own worksheet outranks the roster's."""
+    columns = {name: at for name in (IDENTIFIER, _GROUP) if (at := worksheet.column(name)) is not None}
+    if IDENTIFIER not in columns:
+        return roster
+    rows = {student.id: row for row, student in match_rows(worksheet, roster) if student}
 
     def renumbered(student: Student) -> Student:
         kept = {name: value for name, value in student.aliases.items() if column_key(name) != "identifier"}
-        number = {IDENTIFIER: participants[student.id]} if student.id in participants else {}
-        return replace(student, aliases=kept | number)
+        row = rows.get(student.id)
+        return replace(
+            student, aliases=kept | {n: row.cells[at] for n, at in columns.items() if row and row.cells[at]}
+        )
 
-    return replace(roster, students=tuple(map(renumbered, roster.students))) if participants else roster
+    return replace(roster, students=tuple(map(renumbered, roster.students))) if rows else roster
 
 
 def identifier_of(student: Student) -> str:
@@ -40,7 +56,7 @@ def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
     if not any(uploader.account in by_number for uploader in uploaders):
         return owners_by_id_or_name(uploaders, roster)
 
-    named = students_by_name(roster)
+    named = roster.by_name
 
     def owner(uploader: Uploader) -> Student | None:
         student = by_number.get(uploader.account)
@@ -55,10 +71,40 @@ def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
     return {uploader: owner(uploader) for uploader in uploaders}
 
 
+def _obstacle(names: Sequence[str], roster: Roster) -> str | None:
+    folders = [found for name in names if (found := _FOLDER.match(name))]
+    groups = {name_words(group) for student in roster.students if (group := student.alias(_GROUP))}
+    of_groups = [
+        each
+        for each in folders
+        if name_words(each["name"]) in groups
+        or (_LIKE_A_GROUP.search(each["name"]) and name_words(each["name"]) not in roster.by_name)
+    ]
+    if of_groups and (2 * len(of_groups) >= len(folders) or not all(each["number"] for each in of_groups)):
+        return (
+            f"holds one hand-in for each Moodle group, such as {of_groups[0]['name']!r}, and group work is "
+            "not "
+            "supported. Grade a group's file for each member with --student, and use `reassign` for the "
+            "numbers."
+        )
+    numbers = {participant_number(identifier_of(student)) for student in roster.students}
+    is_blind = len(named := {each["name"] for each in folders}) == 1 and (
+        len(folders) > 2 or "Participant" in named
+    )
+    if is_blind and not any(each["number"] in numbers for each in folders):
+        return (
+            "is from Moodle's anonymous marking, so nothing in it says whose variant a file answers. "
+            "Reveal the "
+            "identities in Moodle, and give the worksheet that you then download as --times."
+        )
+    return None
+
+
 DOWNLOAD = DownloadFormat(
     names=re.compile(r"(?P<name>[^/]*?)_(?P<account>\d+)_assignsubmission_(?:file_?[_/](?P<file>.+)|.+)"),
     owners=_owners,
     why_unmatched="this is not certainly one student on the roster; give the grading worksheet as --times",
+    obstacle=_obstacle,
 )
 
 

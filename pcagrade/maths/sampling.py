@@ -9,8 +9,9 @@ from numpy.random import RandomState
 from pcagrade.maths.arrays import Array
 
 
-def seeded(seed: int) -> RandomState:
-    return RandomState([seed & 0xFFFFFFFF, seed >> 32])
+def seed_words(seed: int) -> list[int]:
+    """A 64-bit seed as `RandomState` takes it."""
+    return [seed & 0xFFFFFFFF, seed >> 32]
 
 
 def orthonormal(rng: RandomState, rows: int, columns: int) -> Array:

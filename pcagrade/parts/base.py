@@ -10,7 +10,7 @@ from pcagrade.parts.cases import Case, Suite
 from pcagrade.parts.forms import shown
 from pcagrade.parts.keys import AnswerKey, Key
 from pcagrade.parts.sources import assignment_source
-from pcagrade.parts.verdicts import Misconception, Verdict
+from pcagrade.parts.verdicts import Hold, Misconception, Verdict
 from pcagrade.plain import Record
 from pcagrade.sandbox import Answers, CallResult
 
@@ -75,6 +75,7 @@ class Attempt:
     value: Any = None
     calls: list[CallResult] = field(default_factory=list)
     verdict: Verdict | None = None
+    hold: Hold | None = None
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ class Part:
     is_guessable: ClassVar[bool] = False
     # Whether it is tried on cases that the class shares.
     has_cases: ClassVar[bool] = False
+    # Whether the handout has a Markdown cell for it, in place of a code cell.
+    in_markdown: ClassVar[bool] = False
     # Whether the answer is prose or mathematics, of any number of lines, and not code.
     is_written: ClassVar[bool] = False
 
@@ -127,7 +130,8 @@ class Part:
 
     # Releasing
 
-    def key(self, private: Any, working: Record) -> AnswerKey | None:
+    def key(self, private: Any, working: Record, released: AnswerKey | None = None) -> AnswerKey | None:
+        """`released` is the key as it was, where the variant has been handed out already."""
         return None
 
     def unfairness(self, key: AnswerKey, working: Record) -> str | None:
@@ -148,6 +152,10 @@ class Part:
     def take(self, attempt: Attempt) -> Verdict | None:
         """Read the answer. Gives a verdict only if it has the wrong form."""
         return None
+
+    def may_be_in(self, prose: str) -> bool:
+        """Whether prose beside the empty answer cell could be the answer."""
+        return True
 
     def try_out(self, attempt: Attempt, public: bool) -> None:
         """Call the student's code, on the public cases or on the hidden ones."""

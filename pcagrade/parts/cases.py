@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.maths.arrays import Array
-from pcagrade.maths.sampling import seeded
+from pcagrade.maths.sampling import seed_words
 from pcagrade.parts.keys import Formula, WithMistakes
 from pcagrade.plain import Rng
 
@@ -121,7 +121,7 @@ def _examples(build: Callable[[Draw], tuple[Any, ...]], count: int, public: bool
     import hypothesis
     from hypothesis import strategies
 
-    rng = seeded(seed)
+    rng = RandomState(seed_words(seed))
     examples = []
 
     @hypothesis.seed(seed)

@@ -125,6 +125,9 @@ class Function(Part):
         message = f"{self.name} should be a function, but it ends up as {describe(attempt.found)}."
         return Verdict(Status.UNREADABLE, message, hint="Is the name used for something else further down?")
 
+    def may_be_in(self, prose: str) -> bool:
+        return re.search(r"^\s*return\b", prose, re.MULTILINE) is not None
+
     def try_out(self, attempt: Attempt, public: bool) -> None:
         if public or any(call.ending is None and call.value is not ... for call in attempt.calls):
             attempt.calls += self._call(attempt, public)

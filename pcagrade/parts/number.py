@@ -40,6 +40,9 @@ class Number(Value):
         tolerance = f"{self.within:g}" if self.within else f"{100 * self._relative:g}%"
         return f"{kind}, to at least {self.figures} significant figures (within {tolerance} counts)"
 
+    def may_be_in(self, prose: str) -> bool:
+        return any(map(str.isdigit, prose)) and super().may_be_in(prose)
+
     def read(self, answer: Any, given: Record) -> float:
         return as_number(answer)
 
@@ -75,6 +78,9 @@ class Number(Value):
 @dataclass(frozen=True)
 class Integer(Value):
     form = "a whole number"
+
+    def may_be_in(self, prose: str) -> bool:
+        return any(map(str.isdigit, prose)) and super().may_be_in(prose)
 
     def read(self, answer: Any, given: Record) -> int:
         number = as_number(answer)

@@ -10,7 +10,7 @@ from pcagrade import proofs
 from pcagrade.parts.base import Attempt, Question, Render
 from pcagrade.parts.forms import describe
 from pcagrade.parts.text import Written
-from pcagrade.parts.verdicts import ProofLine, Status, Verdict
+from pcagrade.parts.verdicts import Cause, Hold, ProofLine, Status, Verdict
 from pcagrade.plain import Record
 from pcagrade.proofs import FaultKind, Theorem
 
@@ -35,6 +35,9 @@ class Proof(Written):
     def is_personal(self, question: Question) -> bool:
         return callable(self.theorem)
 
+    def may_be_in(self, prose: str) -> bool:
+        return "=" in prose
+
     def mark(self, attempt: Attempt) -> Verdict:
         answer, question = attempt.found, attempt.question
         if isinstance(answer, list | tuple) and answer and all(isinstance(line, str) for line in answer):
@@ -47,6 +50,10 @@ class Proof(Written):
         if report.fault is None:
             return Verdict(Status.CORRECT, "Every step holds.", 1.0, proof=lines)
         failed = Status.UNREADABLE if report.fault.kind is FaultKind.UNREADABLE else Status.WRONG
+        if failed is Status.UNREADABLE and self.may_be_in(answer):
+            attempt.hold = Hold(
+                Cause.NOTATION, f"The checker could not read this proof. {report.fault.message}"
+            )
         status = Status.PARTIAL if report.credit else failed
         return Verdict(status, report.fault.message, report.credit, proof=lines)
 

@@ -1,13 +1,14 @@
 """Select-the-true-statements parts, drawn from a pool."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from string import ascii_lowercase
 from typing import Any
 
 from numpy.random import RandomState
 
+from pcagrade.maths.sampling import seed_words
 from pcagrade.parts.base import Question, Render
 from pcagrade.parts.forms import describe
 from pcagrade.parts.keys import AnswerKey
@@ -16,11 +17,36 @@ from pcagrade.parts.verdicts import Misconception, Status, Verdict, WrongForm, c
 from pcagrade.plain import Record
 
 
+class Dealer(RandomState):
+    """The generator of one variant. It notes each draw of statements, and can repeat `earlier` ones.
+
+    A repeated draw uses up the same random numbers however the pool has changed, so no other value moves.
+    With `reword`, a statement that is still in the pool takes its text from there.
+    """
+
+    def __init__(self, seed: int, earlier: Sequence[Record] = (), reword: bool = False) -> None:
+        super().__init__(seed_words(seed))
+        self.earlier, self.reword = earlier, reword
+        self.dealt: list[Record] = []
+
+
 def draw_statements(rng: RandomState, pool: Mapping[str, str], count: int = 5) -> Record:
     """`count` statements from a pool of id → text, lettered from a. Students can read the ids."""
-    ids = list(pool)
-    drawn = [ids[index] for index in rng.permutation(len(ids))[:count]]
-    return Record({ascii_lowercase[i]: Record(id=name, text=pool[name]) for i, name in enumerate(drawn)})
+    dealer = rng if isinstance(rng, Dealer) else Dealer(0)
+    if len(dealer.dealt) < len(dealer.earlier):
+        earlier = dealer.earlier[len(dealer.dealt)]
+        size = len(rng.permutation(earlier.pool_size or len(pool)))
+        texts = {
+            s.id: pool.get(s.id, s.text) if dealer.reword else s.text for s in earlier.statements.values()
+        }
+    else:
+        ids, size = list(pool), len(pool)
+        texts = {ids[index]: pool[ids[index]] for index in rng.permutation(size)[:count]}
+    drawn = Record(
+        {ascii_lowercase[i]: Record(id=name, text=text) for i, (name, text) in enumerate(texts.items())}
+    )
+    dealer.dealt.append(Record(pool_size=size, statements=drawn))
+    return drawn
 
 
 @dataclass(frozen=True)
@@ -84,9 +110,18 @@ class Statements(Value):
             f"- **({letter})** {statement.text}" for letter, statement in stated[self.id].items()
         )
 
-    def key(self, private: Truths, working: Record) -> AnswerKey:
+    def key(self, private: Truths, working: Record, released: AnswerKey | None = None) -> AnswerKey:
+        """A statement that has since left the pool keeps the truth that it was released with."""
         drawn = working[self.id]
-        true = {letter for letter in drawn if private.holds(drawn[letter].id, working)}
+        true = {
+            letter
+            for letter, statement in drawn.items()
+            if (
+                letter in released.value
+                if released and statement.id not in private.truths
+                else private.holds(statement.id, working)
+            )
+        }
         flips = tuple(
             (private.mistakes[statement.id].code, "".join(sorted(true ^ {letter})))
             for letter, statement in drawn.items()

@@ -21,10 +21,14 @@ class Written(Part):
 @dataclass(frozen=True)
 class Text(Written):
     by_hand = True
+    in_markdown = True
 
     @property
     def instruction(self) -> str:
-        return "Write between the quotes. A person marks this part."
+        return "A person marks this part."
+
+    def may_be_in(self, prose: str) -> bool:
+        return len(prose.split()) > 2
 
     def mark(self, attempt: Attempt) -> Verdict:
         if not isinstance(attempt.found, str):

@@ -3,6 +3,7 @@ then by known mistake.
 """
 
 import inspect
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -25,6 +26,7 @@ ROUNDING = 1 + 1e-9
 PLAUSIBLE_FACTOR = 2.0
 # In tolerances: no answer can then match two values at once, or be told that it is close.
 _CLEARANCE = 3.0
+_MOST_WORDS_IN_A_VALUE = 12
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Value(Part, ABC):
     def configured(self, typed: bool | None, conventions: Mapping[str, Sequence[Any]]) -> Self:
         return self if typed is None else replace(self, typed=typed)
 
-    def key(self, private: Any, working: Record) -> AnswerKey:
+    def key(self, private: Any, working: Record, released: AnswerKey | None = None) -> AnswerKey:
         def read(value: Any) -> Any:
             return self.read(value.tolist() if hasattr(value, "tolist") else value, working)
 
@@ -102,12 +104,16 @@ class Value(Part, ABC):
                 return f"in {self.id}, the mistake {code} is not recognised once it is rounded"
         return None
 
+    def may_be_in(self, prose: str) -> bool:
+        # An explanation of the answer above is longer, as a rule, than the answer below would be.
+        return len(prose.split()) <= _MOST_WORDS_IN_A_VALUE or bool(re.search(r"[=≈]\W*\d", prose))
+
     def take(self, attempt: Attempt) -> Verdict | None:
-        if self.typed and attempt.name == self.name and self.name not in attempt.marking.typed:
+        if self.typed and attempt.name not in attempt.marking.typed:
             message = "This answer has to be a typed value, but it is worked out by code."
             hint = "Write the value itself, or plain arithmetic on written numbers."
             return Verdict(Status.UNREADABLE, message, hint=hint)
-        answer = attempt.marking.typed.get(attempt.name, attempt.found) if self.typed else attempt.found
+        answer = attempt.marking.typed[attempt.name] if self.typed else attempt.found
         try:
             attempt.value = self.read(answer, attempt.question.stated)
         except Flaw as flaw:

@@ -29,6 +29,9 @@ class Vector(Value):
         }
         return f"a list of numbers, each to at least 3 significant figures{freedom[self.up_to]}"
 
+    def may_be_in(self, prose: str) -> bool:
+        return any(map(str.isdigit, prose)) and super().may_be_in(prose)
+
     def read(self, answer: Any, given: Record) -> Array:
         array = np.atleast_1d(as_array(answer, what="the answer").squeeze())
         if array.ndim != 1:

@@ -19,9 +19,39 @@ class Status(StrEnum):
     ERROR = "error"
     TIMEOUT = "timeout"
     MANUAL = "manual"
+    HELD = "held"
     GRADER_ERROR = "grader_error"
     # Only in a self-check: the answer has the right form, and its value was not looked at.
     UNCHECKED = "unchecked"
+
+
+class Cause(StrEnum):
+    """Why the grader cannot know whether lost marks are the student's own doing."""
+
+    LIBRARY = "missing library"
+    VERSION = "library version"
+    PYTHON = "newer Python"
+    ELSEWHERE = "ran elsewhere"
+    SANDBOX = "sandbox"
+    MISPLACED = "misplaced answer"
+    OVERWRITTEN = "overwritten answer"
+    NOTATION = "unread notation"
+    FILE = "file"
+    DRAFT = "not submitted"
+    LATENESS = "lateness"
+
+    @property
+    def yields_to_retry(self) -> bool:
+        return self in (Cause.LIBRARY, Cause.VERSION, Cause.PYTHON, Cause.ELSEWHERE)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Keeps a verdict provisional until a person decides. `hint` is what the student could change."""
+
+    cause: Cause
+    message: str
+    hint: str = ""
 
 
 @dataclass(frozen=True)

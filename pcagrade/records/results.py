@@ -1,24 +1,80 @@
-"""Stored results: one folder for each student, each file written whole."""
+"""`results/`: one folder for each student, all of it made from the records."""
 
-import json
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from pcagrade.files import DamagedRecord, reading, write_record, write_whole, zipped
-from pcagrade.grading.result import Result
+from pydantic import ConfigDict
+
+from pcagrade.course.stored import DamagedRecord, Fields, Stored
+from pcagrade.files import write_whole
+from pcagrade.grading.result import ManualMark, Result
 from pcagrade.intake.submission import Submission
-from pcagrade.parts.verdicts import Verdict
-from pcagrade.sandbox import Cell, Program
+from pcagrade.parts.verdicts import Cause, Status, Verdict
 
 
-@dataclass(frozen=True)
-class Download:
-    """Who had work in the latest class download, and each file in it that matched no one, with the reason."""
+class PublishedPart(Fields):
+    model_config = ConfigDict(extra="ignore")
 
-    students: tuple[str, ...] = ()
-    unmatched: tuple[tuple[str, str], ...] = ()
+    id: str
+    status: Status
+    points: float | None
+    provisional: float | None = None
+    max_points: float
+    mistake: str | None
+    message: str
+    hint: str = ""
+    held_for: tuple[Cause, ...] = ()
+    answer: str
+    value: Any
+    answer_digest: str
+    manual: ManualMark | None
+
+    @property
+    def is_final(self) -> bool:
+        return self.points is not None and self.status is not Status.MANUAL
+
+
+class Published(Stored):
+    """`result.json`. `inputs` holds a digest of each thing that it rests on."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    assignment: str
+    student: str
+    score: float | None
+    provisional: float | None = None
+    max_score: float
+    parts: tuple[PublishedPart, ...]
+    file: str
+    confinement: str
+    unreadable: str
+    notices: tuple[str, ...]
+    retried_with: tuple[str, ...] = ()
+    late_penalty: float
+    late_note: str
+    inputs: dict[str, str]
+
+    @classmethod
+    def of(cls, result: Result, inputs: Mapping[str, str]) -> "Published":
+        parts = [
+            {
+                **vars(part),
+                "status": part.status,
+                "points": part.points,
+                "provisional": part.provisional if part.is_held else None,
+                "mistake": part.verdict.mistake,
+                "message": f"{part.message} {part.hint}".strip(),
+                "hint": part.hint,
+                "held_for": [hold.cause for hold in part.holds if part.is_held],
+            }
+            for part in result.parts
+        ]
+        provisional = result.provisional if result.is_held else None
+        totals = {"score": result.score, "provisional": provisional, "max_score": result.max_score}
+        return cls.model_validate({**vars(result), **totals, "parts": parts, "inputs": inputs})
 
 
 @dataclass(frozen=True)
@@ -31,83 +87,47 @@ class ResultStore:
     def _record(self, student: str) -> Path:
         return self.page(student).with_name("result.json")
 
-    def read(self, student: str) -> Result | None:
-        try:
-            with reading(self._record(student)) as stored:
-                return Result.from_json(stored)
-        except (FileNotFoundError, DamagedRecord):
-            # A result can be made again, so a damaged one is as good as none.
-            return None
+    def read(self, student: str) -> Published | None:
+        """None too if it is damaged or its page is gone, since it can be made again."""
+        with suppress(FileNotFoundError, DamagedRecord):
+            return Published.read(self._record(student)) if self.page(student).exists() else None
+        return None
 
-    def each(self, students: Iterable[str]) -> Iterator[Result]:
-        return filter(None, map(self.read, students))
-
-    def write(self, result: Result, page: str, work: Submission | str | None, keep_earlier: bool) -> None:
+    def write(self, published: Published, page: str, keep_earlier: bool) -> None:
         """The record goes last: if the run stops before it, the next one does this student again."""
-        record = self._record(result.student)
+        record = self._record(published.student)
         if keep_earlier:
             history = record.with_name("history")
             number = 1 + max(
                 (int(path.stem) for path in history.glob("*.json") if path.stem.isdecimal()), default=0
             )
             write_whole(history / f"{number}.json", record.read_bytes())
-        if work is not None:
-            # Without the byte-order mark, a browser guesses a text file's encoding.
-            write_whole(record.with_name("work.txt"), "\ufeff" + _listing(work))
-        if isinstance(work, Submission):
-            write_whole(record.with_name("submission.zip"), _packed(work))
-        write_whole(self.page(result.student), page)
-        write_record(record, result.to_json())
+        write_whole(self.page(published.student), page)
+        published.write(record)
 
-    def work(self, result: Result) -> Submission | str | None:
-        """What `result` was made from, or None if the copy is gone."""
-        try:
-            work = result.unreadable or _unpacked(self._record(result.student).with_name("submission.zip"))
-        except (FileNotFoundError, zipfile.BadZipFile):
-            return None
-        return work if isinstance(work, str) or work.digest == result.inputs["submission"] else None
-
-    def last_download(self) -> Download:
-        try:
-            with reading(self.folder / "download.json") as stored:
-                return Download(tuple(stored["students"]), tuple(map(tuple, stored["unmatched"])))
-        except (FileNotFoundError, DamagedRecord):
-            return Download()
-
-    def write_download(self, download: Download) -> None:
-        write_record(self.folder / "download.json", vars(download))
+    def write_work(self, student: str, listing: str, files: bytes | None) -> None:
+        # Without the byte-order mark, a browser guesses a text file's encoding.
+        write_whole(self.page(student).with_name("work.txt"), f"\ufeff{listing}")
+        if files is None:
+            self.page(student).with_name("submission.zip").unlink(missing_ok=True)
+        else:
+            write_whole(self.page(student).with_name("submission.zip"), files)
 
 
-def _listing(work: Submission | str) -> str:
+def listing_of(work: Submission | str) -> str:
     if isinstance(work, str):
         return work
     program = work.program
     cells = [
         cell.source if program.script else f"# --- {cell.label} ---\n{cell.source}" for cell in program.cells
     ]
+    written = [f"# --- {note.label}: {note.answers} ---\n{note.text}" for note in work.notes if note.answers]
     helpers = [
         f"# --- {name} ---\n{data.decode(errors='replace')}"
         for name, data in program.files.items()
         if name.endswith(".py")
     ]
-    return "\n\n".join(text.rstrip() for text in [*cells, *helpers]) + "\n"
-
-
-def _packed(work: Submission) -> bytes:
-    program = work.program
-    main = {"name": work.name, "script": program.script, "cells": [vars(cell) for cell in program.cells]}
-    return zipped(
-        {"main.json": json.dumps(main), **{f"files/{name}": data for name, data in program.files.items()}}
-    )
-
-
-def _unpacked(path: Path) -> Submission:
-    with zipfile.ZipFile(path) as archive:
-        main = json.loads(archive.read("main.json"))
-        files = {name.removeprefix("files/"): archive.read(name) for name in archive.namelist()[1:]}
-    return Submission(
-        main["name"], Program(tuple(Cell(**cell) for cell in main["cells"]), files, main["script"])
-    )
+    return "\n\n".join(text.rstrip() for text in [*cells, *written, *helpers]) + "\n"
 
 
 def summary(result: Result) -> Result:

@@ -1,54 +1,117 @@
 """Where each student on the roster stands, and the class as a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from pcagrade.course.lateness import Lateness, assess
-from pcagrade.grading.result import Result
+from pcagrade.grading.result import ManualMark, Result
+from pcagrade.lms.moodle_status import Stage
+from pcagrade.parts.verdicts import Cause, Hold
+from pcagrade.records.events import HandIn
+from pcagrade.records.ledger import Ledger
 from pcagrade.release.stored import Release
 from pcagrade.roster.people import Student
 from pcagrade.roster.tables import write_csv
+
+NOT_SUBMITTED = {
+    Stage.DRAFT: "Moodle shows this as a draft that was never submitted.",
+    Stage.REOPENED: "Moodle shows this as reopened, with no new file.",
+}
+
+
+class State(StrEnum):
+    GRADED = "graded"
+    UNREADABLE = "unreadable"
+    HELD = "held"
+    NEEDS_A_MARKER = "needs a marker"
+    OUT_OF_DATE = "out of date"
+    GRADER_ERROR = "grader error"
+    NOT_GRADED_YET = "not graded yet"
+    NOTHING_HANDED_IN = "nothing handed in"
+    EXCUSED = "excused"
 
 
 @dataclass(frozen=True)
 class Standing:
     student: Student
+    handin: HandIn | None
     result: Result | None
     lateness: Lateness
-    in_download: bool = False
 
     @property
     def grade(self) -> float | None:
         """None unless there is a finished mark, so that nothing else can be exported as a zero."""
-        return self.result.score if self.state in ("graded", "unreadable") and self.result else None
+        return self.result.score if self.state in (State.GRADED, State.UNREADABLE) and self.result else None
 
     @property
-    def state(self) -> str:
+    def state(self) -> State:
         if self.lateness.excused:
-            return "excused"
-        if self.result is None:
-            return "not graded yet" if self.in_download else "nothing handed in"
-        if self.result.grader_failed:
-            return "grader error"
-        if self.result.unreadable:
-            return "unreadable"
-        return "graded" if self.result.is_final else "needs a marker"
+            return State.EXCUSED
+        if (result := self.result) is None:
+            return State.NOT_GRADED_YET if self.handin else State.NOTHING_HANDED_IN
+        if result.out_of_date:
+            return State.OUT_OF_DATE
+        if result.grader_failed:
+            return State.GRADER_ERROR
+        if result.is_held:
+            return State.HELD
+        if not result.is_final:
+            return State.NEEDS_A_MARKER
+        return State.UNREADABLE if result.unreadable else State.GRADED
 
 
-def lateness_of(release: Release, student: Student, result: Result | None) -> Lateness:
-    policy = release.assignment.settings.late
-    if result is None:
+def lateness_of(release: Release, ledger: Ledger, student: Student, handin: HandIn | None) -> Lateness:
+    policy, status = release.assignment.settings.late, ledger.status(student.id)
+    if handin is None:
         return Lateness(excused=assess(policy, student, None, None).excused)
-    return assess(policy, student, result.origin.handed_in, result.origin.late_flag)
+    # Moodle's word is about the time that it shows, which a corrected time replaces.
+    speaks = status and handin.late_flag is None and handin.submitted_at in (None, status.modified)
+    flag = status.is_late if status and speaks else handin.late_flag
+    return assess(policy, student, handin.submitted_at, flag, ledger.lms_due(student.id))
 
 
-def standings(release: Release, results: Mapping[str, Result], in_download: Iterable[str]) -> list[Standing]:
-    expected = set(in_download)
-    return [
-        Standing(student, result, lateness_of(release, student, result), student.id in expected)
-        for student in release.roster.students
-        for result in [results.get(student.id)]
-    ]
+@dataclass(frozen=True)
+class Ruling:
+    """All that bears on a student's result besides the code: points, lateness, and what people decided."""
+
+    points: Mapping[str, float]
+    lateness: Lateness
+    holds: tuple[Hold, ...]
+    settled: Set[tuple[str, Cause]]
+    marks: Mapping[str, ManualMark]
+
+    @classmethod
+    def of(cls, release: Release, ledger: Ledger, student: Student, handin: HandIn) -> "Ruling":
+        lateness, status = lateness_of(release, ledger, student, handin), ledger.status(student.id)
+        holds = []
+        if status and status.stage in NOT_SUBMITTED and handin.problem not in NOT_SUBMITTED.values():
+            holds.append(Hold(Cause.DRAFT, NOT_SUBMITTED[status.stage]))
+        if lateness.is_disputed:
+            holds.append(
+                Hold(Cause.LATENESS, "This is late by the assignment's settings, but not by the LMS's.")
+            )
+        points = {part.id: part.points for part in release.assignment.parts.values()}
+        return cls(
+            points, lateness, tuple(holds), ledger.settled(student.id, handin.code), ledger.marks(student.id)
+        )
+
+    def applied_to(self, automatic: Result) -> Result:
+        parts = tuple(
+            replace(
+                part,
+                max_points=self.points[part.id],
+                manual=self.marks.get(part.id),
+                holds=tuple(
+                    hold for hold in (*part.holds, *self.holds) if (part.id, hold.cause) not in self.settled
+                ),
+            )
+            for part in automatic.parts
+            if part.id in self.points
+        )
+        return replace(
+            automatic, parts=parts, late_penalty=self.lateness.penalty, late_note=self.lateness.note
+        )
 
 
 def grades_csv(release: Release, class_: Sequence[Standing]) -> str:
@@ -59,15 +122,18 @@ def grades_csv(release: Release, class_: Sequence[Standing]) -> str:
     ]
     for standing in class_:
         result, late = standing.result, standing.lateness
-        points = {part.id: part.points for part in result.parts if part.is_final} if result else {}
+        is_current = result and not result.out_of_date
+        points = (
+            {part.id: part.points for part in result.parts if part.is_final} if result and is_current else {}
+        )
         rows.append(
             (
                 standing.student.id,
-                "" if standing.grade is None else standing.grade,
-                result.max_score if result else most,
-                *(points.get(part, "") for part in parts),
+                standing.grade,
+                most,
+                *map(points.get, parts),
                 standing.student.name,
-                standing.state,
+                standing.state.value,
                 late.days,
                 late.penalty,
             )

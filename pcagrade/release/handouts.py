@@ -1,60 +1,23 @@
-"""Releasing an assignment: drawing what is new, then writing the handouts."""
+"""The files that students get."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from pcagrade import __version__
 from pcagrade.course.folder import Course
-from pcagrade.course.kit import kit_for, shared_kit
-from pcagrade.course.library import digest_of
-from pcagrade.files import write_whole
+from pcagrade.files import digest_of, write_whole
 from pcagrade.grading.parallel import map_jobs
-from pcagrade.intake.submission import code_digest
-from pcagrade.release import practice as practice_handout
-from pcagrade.release.drawing import extend_release
+from pcagrade.intake.archives import UnreadableSubmission
+from pcagrade.intake.programs import code_digest, read_source
+from pcagrade.release.kits import class_kit, personal_kit
 from pcagrade.release.notebooks import HandoutCell, as_notebook, as_script, handout_cells
-from pcagrade.release.stored import Entry, Release, stored_release
+from pcagrade.release.stored import Entry, Release
 from pcagrade.release.wheel import STUDENT_WHEEL, student_wheel
-from pcagrade.roster.people import Roster
 
 _WRITTEN_LAST = "given.json"
-
-
-@dataclass(frozen=True)
-class Released:
-    release: Release
-    added: int
-
-
-def release_assignment(
-    course: Course, name: str, roster: Roster, processes: int, advance: Callable[[], object] = lambda: None
-) -> Released:
-    """Everything is checked and drawn before the first file is written."""
-    with course.locked():
-        assignment = course.assignment(name)
-        practice_handout.refuse_giveaways(course, assignment)
-        earlier = stored_release(course, assignment)
-        release = extend_release(earlier, assignment, roster, course.secret(), processes, advance)
-        practice = tuple(dict.fromkeys([*release.practice, *assignment.settings.practice]))
-        release = replace(release, practice=practice)
-        url = handout_url(course, name)
-        shared = shared_kit(release)
-        practice_files = practice_handout.files(course.library, assignment.settings.practice, url)
-        # A template that is broken for this assignment stops the release here.
-        personal_cells(release, url, next(iter(release.entries.values())))
-
-        release.save(course)
-        course.record_id_column(roster.id_column)
-        folder = course.handouts(name)
-        for file, content in (class_files(release, url, shared) | practice_files).items():
-            write_whole(folder / file, content)
-        if not assignment.settings.practice:
-            (folder / practice_handout.PRACTICE_KIT).unlink(missing_ok=True)
-        _with_personal_copies(release, earlier, folder, url, shared, processes).save(course)
-    return Released(release, len(release.entries) - len(earlier.entries if earlier else ()))
 
 
 def handout_url(course: Course, name: str) -> str | None:
@@ -65,47 +28,90 @@ def class_files(release: Release, url: str | None, shared: bytes) -> dict[str, s
     name = release.assignment.name
     return {
         f"{name}.ipynb": as_notebook(handout_cells(release.assignment, STUDENT_WHEEL, url)),
-        f"{name}.kit": kit_for(shared, release, release.entries.values()),
+        f"{name}.kit": class_kit(shared, release),
         STUDENT_WHEEL: student_wheel(),
     }
 
 
 def personal_cells(release: Release, url: str | None, entry: Entry) -> list[HandoutCell]:
-    variants = release.scheme.paper(entry).variants
+    variants = release.scheme.variants(entry)
     return handout_cells(release.assignment, STUDENT_WHEEL, url, entry.student.id, variants)
 
 
-def _with_personal_copies(
-    release: Release, earlier: Release | None, folder: Path, url: str | None, shared: bytes, processes: int
-) -> Release:
-    digest = digest_of(shared, url, __version__)
-    before: Mapping[str, Entry] = earlier.entries if earlier and earlier.handouts_digest == digest else {}
-    stale = [
+def stale_copies(
+    release: Release, earlier: Release, folder: Path, shared: bytes, url: str | None
+) -> list[str]:
+    """The students whose personal copies have to be written."""
+    before = earlier.entries if earlier.stored.handouts_digest == _digest(shared, url) else {}
+    return [
         student
         for student, entry in release.entries.items()
         if entry != before.get(student)
         or not entry.handouts
         or not (folder / "students" / student / _WRITTEN_LAST).exists()
     ]
+
+
+def edited_files(
+    release: Release, folder: Path, new: Mapping[str, str | bytes], stale: list[str]
+) -> Iterator[Path]:
+    """The notebooks and scripts which somebody has changed, and which are about to be replaced."""
+    for file, content in new.items():
+        path = folder / file
+        if not (isinstance(content, str) and path.is_file()):
+            continue
+        if digest_of(path.read_bytes()) not in (*release.stored.posted, digest_of(content.encode())):
+            yield path
+    for student in stale:
+        for path in (
+            folder / "students" / student / f"{release.assignment.name}{end}" for end in (".ipynb", ".py")
+        ):
+            if path.is_file() and _code_in(path) not in release.entries[student].handouts:
+                yield path
+
+
+def _code_in(path: Path) -> str | None:
+    with suppress(UnreadableSubmission):
+        source = read_source(path.name, path.read_bytes())
+        return code_digest(
+            [*(c.source for c in source.program.cells), *(n.text for n in source.notes if n.answers)]
+        )
+    return None
+
+
+def with_personal_copies(
+    release: Release, stale: list[str], folder: Path, shared: bytes, url: str | None, processes: int
+) -> Release:
     write = partial(_write_personal_copy, release, folder, url, shared)
     written = {entry.student.id: entry for entry in map_jobs(write, stale, processes)}
-    return replace(release, entries={**release.entries, **written}, handouts_digest=digest)
+    return release.changed(written, handouts_digest=_digest(shared, url))
+
+
+def _digest(shared: bytes, url: str | None) -> str:
+    return digest_of(shared, url, __version__)
 
 
 def _write_personal_copy(
     release: Release, folder: Path, url: str | None, shared: bytes, student: str
 ) -> Entry:
     name, entry = release.assignment.name, release.entries[student]
-    cells = personal_cells(release, url, entry)
-    stated = {exercise: variant.stated for exercise, variant in release.scheme.paper(entry).variants.items()}
+    variants = release.scheme.variants(entry)
+    cells = handout_cells(release.assignment, STUDENT_WHEEL, url, student, variants)
+    stated = {exercise: variant.stated for exercise, variant in variants.items()}
     files: dict[str, str | bytes] = {
         f"{name}.ipynb": as_notebook(cells),
         f"{name}.py": as_script(cells),
-        f"{name}.kit": kit_for(shared, release, [entry]),
+        f"{name}.kit": personal_kit(shared, release, entry),
         _WRITTEN_LAST: json.dumps(stated, indent=1, ensure_ascii=False, default=lambda array: array.tolist()),
     }
     for file, content in files.items():
         write_whole(folder / "students" / student / file, content)
     editions = (cells, handout_cells(release.assignment, STUDENT_WHEEL, url))
-    digests = [code_digest(cell.source for cell in each if cell.role != "text") for each in editions]
-    return replace(entry, handouts=tuple(dict.fromkeys([*entry.handouts, *digests])))
+    digests = [
+        code_digest(
+            cell.source for cell in edition if cell.role != "text" and (is_script or not cell.in_markdown)
+        )
+        for edition in editions
+        for is_script in (False, True)
+    ]
+    return entry.model_copy(update={"handouts": tuple(dict.fromkeys([*entry.handouts, *digests]))})

@@ -1,41 +1,36 @@
 """The cells of a handout, and those cells as a notebook or as a script."""
 
+import ast
 import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pcagrade import __version__
 from pcagrade.authoring.exercise import Variant
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.prompts import heading, without_pictures
+from pcagrade.install import INSTALLER
+from pcagrade.intake.programs import ANSWER_PLACEHOLDER, answer_heading
+from pcagrade.intake.submission import PLACEHOLDER_ID
 from pcagrade.parts.base import Part
 
-PLACEHOLDER_ID = "type your id here"
-
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
-
-_INTRODUCTION = """\
-# {title}
-
-Your numbers are your own: a classmate's answers will not fit them. There are {points:g} points.
-
-- Put each answer in place of its `...` and keep its name. Add any cells and helper functions you like.
-- The grader runs your file from top to bottom, then reads those names. Stored outputs do not count.
-- `work.check(…)` tries your answers at once, and says what it could not check.
-- Before you hand in, restart and run everything, or run `pcagrade check` on the saved file."""
 
 _INSTALL = """\
 try:
     import pcagrade
-except ImportError:  # Install it from the wheel that came with this handout.
-    import importlib, os, subprocess, sys
-
-    places = [place + "{wheel}" for place in ("", "../../")]
-    wheel = next(filter(os.path.exists, places), {download})
-    assert wheel, f"Put {{places[0]}} beside this file, then run this again."
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", wheel], check=True)
-    importlib.invalidate_caches()
+    pcagrade.require("{version}")
+except (ImportError, AttributeError):  # Install it from the wheel that came with this handout.
+    import os, urllib.request, zipfile
+    name, address = "{wheel}", {download}
+    if address and not os.path.exists(name):
+        urllib.request.urlretrieve(address, name)
+    wheel = next(filter(os.path.exists, [name, "../../" + name]), None)
+    assert wheel, f"Put {{name}} beside this file, then run this again."
+    exec(zipfile.ZipFile(wheel).read("{installer}"), installer := {{}})
+    installer["install"](wheel)
     import pcagrade"""
 
 
@@ -47,11 +42,19 @@ class HandoutCell:
     source: str
     about: str = ""
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    # In a notebook, the text that the source assigns stands in a Markdown cell.
+    in_markdown: bool = False
 
 
 def install_cell(wheel: str, url: str | None) -> HandoutCell:
     return HandoutCell(
-        "setup", _INSTALL.format(wheel=wheel, download=json.dumps(f"{url}/{wheel}") if url else None)
+        "setup",
+        _INSTALL.format(
+            version=__version__,
+            installer=INSTALLER,
+            wheel=wheel,
+            download=json.dumps(f"{url}/{wheel}") if url else None,
+        ),
     )
 
 
@@ -67,9 +70,7 @@ def handout_cells(
     if url:
         arguments += f", url={json.dumps(url)}"
     cells = [
-        HandoutCell(
-            "text", _INTRODUCTION.format(title=assignment.settings.title, points=assignment.max_points)
-        ),
+        HandoutCell("text", assignment.introduction),
         install_cell(wheel, url),
         HandoutCell("setup", f"import numpy as np\n\nwork = pcagrade.start({arguments})"),
     ]
@@ -90,7 +91,7 @@ def handout_cells(
 
 def _answer_cells(part: Part) -> Iterator[HandoutCell]:
     if part.starter:
-        yield HandoutCell("answer", part.starter, part.id)
+        yield HandoutCell("answer", part.starter, part.id, in_markdown=part.in_markdown)
     if part.unmarked_starter:
         yield HandoutCell("then", part.unmarked_starter, part.id)
 
@@ -111,7 +112,11 @@ def as_notebook(cells: Sequence[HandoutCell]) -> str:
 
 def notebook_cell(cell: HandoutCell, cell_id: str) -> dict[str, Any]:
     common = {"id": cell_id, "metadata": dict(cell.metadata), "source": cell.source}
-    if cell.role == "text":
+    if cell.in_markdown:
+        text = ast.literal_eval(cell.source.partition("=")[2].strip()).strip()
+        common["source"] = f"{answer_heading(cell.about)}\n\n{text or ANSWER_PLACEHOLDER}"
+        common["metadata"] = {**cell.metadata, "pcagrade": {"answers": cell.about}}
+    if cell.role == "text" or cell.in_markdown:
         return {"cell_type": "markdown", **common}
     return {"cell_type": "code", **common, "execution_count": None, "outputs": []}
 

@@ -1,17 +1,17 @@
 """Releasing exercises for practice, which hands their solutions to the class."""
 
+import json
 from collections.abc import Sequence
 
 from pcagrade.course.assignment import Assignment, single_exercise
 from pcagrade.course.folder import Course
-from pcagrade.course.kit import practice_kit
-from pcagrade.course.library import Library, private_path
+from pcagrade.course.kit import PRACTICE_KIT
+from pcagrade.course.library import Library
+from pcagrade.course.stored import DamagedRecord
 from pcagrade.errors import InputError
-from pcagrade.files import reading
+from pcagrade.release.kits import practice_kit, private_files
 from pcagrade.release.notebooks import HandoutCell, as_notebook, install_cell
 from pcagrade.release.wheel import STUDENT_WHEEL
-
-PRACTICE_KIT = "practice.kit"
 
 _EXPERIMENTS = {
     "sweep_direction": (
@@ -30,14 +30,15 @@ def refuse_giveaways(course: Course, assignment: Assignment) -> None:
     graded = [assignment, *(course.assignment(name) for name in others if name != assignment.name)]
     handed_out = []
     for name in course.released_names():
-        with reading(course.release_file(name)) as stored:
-            handed_out += stored["practice"]
+        try:
+            handed_out += json.loads(course.release_file(name).read_bytes())["practice"]
+        except (ValueError, TypeError, LookupError) as error:
+            raise DamagedRecord(f"{course.release_file(name)} is damaged. Restore it from a copy.") from error
     for name in dict.fromkeys([*assignment.settings.practice, *handed_out]):
         practised = single_exercise(name, course.library)
         # An earlier release's practice matters only to the assignment that is being released now.
         for other in graded if name not in handed_out else [assignment]:
-            shared = sorted(practised.answers.keys() & other.parts.keys())
-            shared += sorted(_private_files(practised) & _private_files(other))
+            shared = _given_away(practised, other)
             if shared and not other.settings.show_solutions:
                 when = "was released" if name in handed_out else "cannot be released"
                 raise InputError(
@@ -48,13 +49,18 @@ def refuse_giveaways(course: Course, assignment: Assignment) -> None:
                 )
 
 
-def _private_files(assignment: Assignment) -> set[str]:
-    files = assignment.library.with_imports(*map(private_path, assignment.exercises))
-    return {
-        file
-        for file in files
-        if file.startswith("solutions/") and not hasattr(assignment.library.module(file), "GIVES_AWAY")
-    }
+def _given_away(practised: Assignment, graded: Assignment) -> list[str]:
+    """A file that both use gives itself away, unless its `GIVES_AWAY` lists the parts that it answers."""
+    library, found = practised.library, sorted(practised.answers.keys() & graded.parts.keys())
+    graded_files = private_files(library, graded.exercises)
+    for path in private_files(library, practised.exercises):
+        answered = getattr(library.module(path), "GIVES_AWAY", None)
+        found += (
+            [path] * (path in graded_files)
+            if answered is None
+            else [p for p in answered if p in graded.parts]
+        )
+    return found
 
 
 def files(library: Library, names: Sequence[str], url: str | None) -> dict[str, str | bytes]:

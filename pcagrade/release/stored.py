@@ -1,8 +1,8 @@
-"""A release: each student's variant and the test cases, fixed once and stored in the course."""
+"""A release: what each student was asked and the test cases, fixed once and stored in the course."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,43 +11,68 @@ from pcagrade.authoring.exercise import Variant, VariantDrift
 from pcagrade.authoring.keys import answer_keys
 from pcagrade.authoring.packing import pack, unpack
 from pcagrade.course.assignment import Assignment
-from pcagrade.course.folder import Course
+from pcagrade.course.folder import Course, keep_out_of_git
 from pcagrade.course.importer import author_errors
-from pcagrade.course.library import digest_of, grader_digest
+from pcagrade.course.library import grader_digest
+from pcagrade.course.stored import DamagedRecord, Fields, Stored
 from pcagrade.errors import InputError
-from pcagrade.files import reading, write_record
+from pcagrade.files import digest_of
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.parallel import available_cores, map_jobs
+from pcagrade.intake.archives import UnreadableSubmission
+from pcagrade.intake.submission import Submission, submission_in
 from pcagrade.parts.cases import Suite
 from pcagrade.parts.keys import AnswerKey
 from pcagrade.roster.people import Roster, Student
 
 
-@dataclass(frozen=True)
-class Entry:
+class StoredVariant(Fields):
+    """The seed and digest fix the variant. `dealt`, `stated` and `keys` are packed."""
+
+    seed: int
+    digest: str
+    dealt: Any
+    stated: Any
+    keys: Any
+
+    @classmethod
+    def of(cls, variant: Variant, keys: Mapping[str, AnswerKey]) -> "StoredVariant":
+        digest, stated = variant.digest, pack(variant.stated)
+        return cls(
+            seed=variant.seed, digest=digest, dealt=pack(variant.dealt), stated=stated, keys=pack(keys)
+        )
+
+
+class Entry(Fields):
     """One student's share of a release.
 
-    `variants` holds, by exercise, the seed and digest that fix the variant, and its packed stated values and
-    keys. `handouts` holds the digests of the code that this student was handed.
+    `handouts` holds the digests of the code that they were handed, and `lookups` the slow hash of each name
+    under which the class kit finds them.
     """
 
     student: Student
-    variants: Mapping[str, Mapping[str, Any]]
+    variants: dict[str, StoredVariant] = {}
     handouts: tuple[str, ...] = ()
+    lookups: dict[str, str] = {}
 
     def keys(self) -> dict[str, AnswerKey]:
-        return {
-            part: key for stored in self.variants.values() for part, key in unpack(stored["keys"]).items()
-        }
+        return {part: key for stored in self.variants.values() for part, key in unpack(stored.keys).items()}
 
 
-def stored_variant(variant: Variant, keys: Mapping[str, AnswerKey]) -> dict[str, Any]:
-    return {
-        "seed": variant.seed,
-        "digest": variant.digest,
-        "stated": pack(variant.stated),
-        "keys": pack(keys),
-    }
+class StoredRelease(Stored):
+    """Seeds and cases never change. Keys and expected results follow the code that `computed_by` names.
+
+    `posted` holds the digests of the class's notebooks, as they were written.
+    """
+
+    id_column: str
+    proof_seed: int
+    computed_by: str
+    suites: dict[str, Any] = {}
+    entries: tuple[Entry, ...] = ()
+    practice: tuple[str, ...] = ()
+    handouts_digest: str = ""
+    posted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,14 +87,16 @@ class MarkScheme:
     def suites(self) -> dict[str, Suite]:
         return dict(unpack(dict(self.packed_suites)))
 
+    def variants(self, entry: Entry) -> dict[str, Variant]:
+        return {
+            name: Variant(exercise, stored.seed, stored.digest, unpack(stored.dealt), unpack(stored.stated))
+            for name, exercise in self.assignment.exercises.items()
+            if (stored := entry.variants.get(name))
+        }
+
     def paper(self, entry: Entry, student: str | None = None) -> Paper:
         """`student` is whose work is marked, if that is not the entry's owner."""
-        assignment = self.assignment
-        variants = {
-            name: Variant(exercise, stored["seed"], stored["digest"], unpack(stored["stated"]))
-            for name, exercise in assignment.exercises.items()
-            for stored in [entry.variants[name]]
-        }
+        assignment, variants = self.assignment, self.variants(entry)
         return Paper(
             assignment.name,
             student or entry.student.id,
@@ -79,27 +106,34 @@ class MarkScheme:
             entry.keys(),
             assignment.solutions,
             self.proof_seed,
+            cache(partial(assignment.handout_text, variants)),
         )
+
+    def read_work(self, entry: Entry, files: Mapping[str, bytes]) -> Submission | str:
+        """The submission among a student's files, or why there is none."""
+        limits, name = self.assignment.settings.files, self.assignment.name
+        try:
+            return submission_in(files, limits, expected_stem=name, untouched=entry.handouts)
+        except UnreadableSubmission as reason:
+            return str(reason)
 
 
 @dataclass(frozen=True)
 class Release:
-    """Seeds and cases never change. Keys and expected results follow the code that `computed_by` names."""
+    assignment: Assignment
+    stored: StoredRelease
 
-    scheme: MarkScheme
-    id_column: str
-    entries: Mapping[str, Entry]
-    computed_by: str
-    practice: tuple[str, ...] = ()
-    handouts_digest: str = ""
+    @cached_property
+    def scheme(self) -> MarkScheme:
+        return MarkScheme(self.assignment, self.stored.suites, self.stored.proof_seed)
 
-    @property
-    def assignment(self) -> Assignment:
-        return self.scheme.assignment
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return {entry.student.id: entry for entry in self.stored.entries}
 
     @cached_property
     def roster(self) -> Roster:
-        return Roster(self.id_column, tuple(entry.student for entry in self.entries.values()))
+        return Roster(self.stored.id_column, tuple(entry.student for entry in self.stored.entries))
 
     def entry(self, student: str) -> Entry:
         found = self.roster.find(student)
@@ -110,20 +144,13 @@ class Release:
             )
         return self.entries[found.id]
 
+    def changed(self, entries: Mapping[str, Entry] | None = None, **fields: Any) -> "Release":
+        """With these entries added or replaced, and these of StoredRelease's fields."""
+        merged = tuple({**self.entries, **(entries or {})}.values())
+        return replace(self, stored=self.stored.model_copy(update={"entries": merged, **fields}))
+
     def save(self, course: Course) -> None:
-        students = [
-            {**vars(entry.student), "variants": entry.variants, "handouts": entry.handouts}
-            for entry in self.entries.values()
-        ]
-        fields = {
-            name: getattr(self, name) for name in ("id_column", "computed_by", "practice", "handouts_digest")
-        }
-        fields |= {
-            "proof_seed": self.scheme.proof_seed,
-            "benches": self.scheme.packed_suites,
-            "students": students,
-        }
-        write_record(course.release_file(self.assignment.name), fields, durable=True)
+        self.stored.write(course.release_file(self.assignment.name), durable=True)
 
 
 def code_digest_of(assignment: Assignment) -> str:
@@ -131,44 +158,36 @@ def code_digest_of(assignment: Assignment) -> str:
 
 
 def stored_release(course: Course, assignment: Assignment) -> Release | None:
-    """The release as it was stored, with its keys brought up to date if the code has changed since."""
-    if not course.release_file(assignment.name).exists():
+    """The release, with its keys brought up to date if the code has changed.
+
+    Those go into the cache: only `release` writes the stored file, so that two clones never differ in it.
+    """
+    file, code = course.release_file(assignment.name), code_digest_of(assignment)
+    if not file.exists():
         return None
-    release = _read(course, assignment)
-    if release.computed_by == code_digest_of(assignment):
+    cached = course.cache / "keys" / assignment.name / f"{digest_of(file.read_bytes())}-{code}.json"
+    try:
+        return Release(assignment, StoredRelease.read(cached))
+    except (FileNotFoundError, DamagedRecord):
+        release = Release(assignment, StoredRelease.read(file))
+    if release.stored.computed_by == code:
         return release
-    if not course.is_writable:
-        return _recomputed(release)
-    with course.locked():
-        release = _recomputed(_read(course, assignment))
-        release.save(course)
+    release = _recomputed(release)
+    if course.is_writable:
+        keep_out_of_git(course.cache)
+        for outdated in cached.parent.glob("*.json"):
+            outdated.unlink(missing_ok=True)
+        release.stored.write(cached)
     return release
 
 
-def _read(course: Course, assignment: Assignment) -> Release:
-    with reading(course.release_file(assignment.name)) as stored:
-        entries = {
-            s["id"]: Entry(Student(s["id"], s["name"], s["aliases"]), s["variants"], tuple(s["handouts"]))
-            for s in stored["students"]
-        }
-        return Release(
-            MarkScheme(assignment, stored["benches"], stored["proof_seed"]),
-            stored["id_column"],
-            entries,
-            stored["computed_by"],
-            tuple(stored["practice"]),
-            stored["handouts_digest"],
-        )
-
-
-def open_release(course: Course, name: str) -> Release:
-    """The release of an assignment, ready to grade with."""
-    assignment = course.assignment(name)
-    release = stored_release(course, assignment)
+def whole_release(course: Course, assignment: Assignment) -> Release:
+    """The release of all that the assignment now has, ready to grade with."""
+    name, release = assignment.name, stored_release(course, assignment)
     command = f"`pcagrade release {name} --roster FILE`"
     if release is None:
         raise InputError(f"{name} has not been released. Run {command} first.")
-    unreleased = assignment.parts_with_cases.keys() - set(release.scheme.packed_suites)
+    unreleased = assignment.parts_with_cases.keys() - release.stored.suites.keys()
     for entry in release.entries.values():
         unreleased |= assignment.exercises.keys() - entry.variants.keys()
     if unreleased:
@@ -179,35 +198,30 @@ def open_release(course: Course, name: str) -> Release:
 
 
 def _recomputed(release: Release) -> Release:
-    assignment = release.assignment
+    assignment, scheme = release.assignment, release.scheme
     try:
-        entries = map_jobs(
-            partial(_recomputed_entry, assignment), release.entries.values(), available_cores()
-        )
+        entries = map_jobs(partial(_recomputed_entry, scheme), release.entries.values(), available_cores())
         by_id = {entry.student.id: entry for entry in entries}
     except VariantDrift as drift:
         raise InputError(
             f"{assignment.name}: {drift} Undo that change, or copy assignments/{assignment.name}.toml "
-            "to a new "
-            "name and release that."
+            "to a new name and release that."
         ) from drift
-    suites = dict(release.scheme.packed_suites)
-    for part in assignment.parts_with_cases.values():
-        if part.id in suites:
-            cases = release.scheme.suites[part.id].cases
-            suites[part.id] = pack(part.suite_of(assignment.answers[part.id], cases))
-    return replace(
-        release,
-        scheme=replace(release.scheme, packed_suites=suites),
-        entries={student: by_id[student] for student in release.entries},
-        computed_by=code_digest_of(assignment),
-    )
+    suites = dict(release.stored.suites)
+    with author_errors():
+        for part in assignment.parts_with_cases.values():
+            if part.id in suites:
+                suites[part.id] = pack(
+                    part.suite_of(assignment.answers[part.id], scheme.suites[part.id].cases)
+                )
+    return release.changed(by_id, suites=suites, computed_by=code_digest_of(assignment))
 
 
 @author_errors()
-def _recomputed_entry(assignment: Assignment, entry: Entry) -> Entry:
-    variants = dict(entry.variants)
-    for name in variants.keys() & assignment.exercises.keys():
-        variant = Variant(assignment.exercises[name], variants[name]["seed"], variants[name]["digest"])
-        variants[name] = stored_variant(variant, answer_keys(variant, assignment.solutions[name]))
-    return replace(entry, variants=variants)
+def _recomputed_entry(scheme: MarkScheme, entry: Entry) -> Entry:
+    variants, released = dict(entry.variants), entry.keys()
+    for name, variant in scheme.variants(entry).items():
+        keys = answer_keys(variant, scheme.assignment.solutions[name], released)
+        # An omitted part's key stays, in case the part comes back.
+        variants[name] = StoredVariant.of(variant, {**unpack(variants[name].keys), **keys})
+    return entry.model_copy(update={"variants": variants})

@@ -15,7 +15,8 @@ from pcagrade.grading.paper import Paper
 from pcagrade.grading.parallel import map_jobs
 from pcagrade.grading.result import PartResult
 from pcagrade.parts.verdicts import Status
-from pcagrade.release.drawing import with_variants
+from pcagrade.release.drawing import empty_release, with_variants
+from pcagrade.release.posted import posted_problems, solution_problems
 from pcagrade.release.solve import model_answers
 from pcagrade.release.stored import Entry, MarkScheme
 from pcagrade.roster.people import Student
@@ -41,6 +42,18 @@ def verify(assignment: Assignment, secret: Secret, variants: int, processes: int
     if len(suites) == len(functions):
         scheme = MarkScheme(assignment, suites, secret.seed(assignment.name, "proofs"))
         yield from map_jobs(partial(_verify_variant, scheme, secret), range(1, variants + 1), processes)
+        yield from _as_a_student(assignment, secret, suites)
+
+
+def _as_a_student(assignment: Assignment, secret: Secret, suites: dict[str, Any]) -> Iterator[Finding]:
+    try:
+        entry = with_variants(assignment, secret, Entry(student=Student("variant 1", "", {})))
+        release = empty_release(assignment, "id", secret).changed({entry.student.id: entry}, suites=suites)
+        with author_errors():
+            problems = (*posted_problems(release, entry), *solution_problems(release, entry))
+    except AuthorError as error:
+        problems = (str(error),)
+    yield Finding("variant 1", problems)
 
 
 def _bench_or_problem(assignment: Assignment, secret: Secret, part_id: str) -> tuple[str, Any]:
@@ -54,7 +67,9 @@ def _verify_variant(scheme: MarkScheme, secret: Secret, number: int) -> Finding:
     """Drawing a variant already checks its margins, its rounded answers and its known mistakes."""
     subject = f"variant {number}"
     try:
-        paper = scheme.paper(with_variants(scheme.assignment, secret, Entry(Student(subject, "", {}), {})))
+        paper = scheme.paper(
+            with_variants(scheme.assignment, secret, Entry(student=Student(subject, "", {})))
+        )
         with author_errors():
             return Finding(subject, tuple(_problems(scheme, paper, first=number == 1)))
     except AuthorError as error:

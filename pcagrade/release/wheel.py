@@ -1,63 +1,95 @@
 """Wheels of the installed package, since it is on no index that students or a grading service could use."""
 
-import base64
-import hashlib
+import os
+import tempfile
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
+from zipfile import ZIP_DEFLATED
 
 from packaging.requirements import Requirement
+from wheel.wheelfile import WheelFile
 
-import pcagrade
-from pcagrade.course.library import bundled_files, files_under
-from pcagrade.files import zipped
+from pcagrade import __version__
+from pcagrade.course.library import package_files
 
-STUDENT_WHEEL = f"pcagrade-{pcagrade.__version__}-0student-py3-none-any.whl"
-FULL_WHEEL = f"pcagrade-{pcagrade.__version__}-py3-none-any.whl"
+STUDENT_WHEEL = f"pcagrade-{__version__}-0student-py3-none-any.whl"
+FULL_WHEEL = f"pcagrade-{__version__}-py3-none-any.whl"
 
-_BESIDE_THE_PACKAGE = ("assignments", "solutions", "autograder")
-_INSTRUCTOR_ONLY = {"clevercsv", "filelock", "landlockpy", "python-calamine", "seccompy", "tomlkit"}
+# All that students get, beside the package's own top-level modules. import-linter holds these to one another.
+STUDENT_PACKAGES = (
+    *("maths", "proofs", "sandbox", "parts", "authoring", "exercises"),
+    *("roster", "intake", "grading", "course", "feedback", "student"),
+)
+_STUDENT_LIBRARIES = (
+    *("chardet", "hypothesis", "ipython", "jinja2", "lark", "latex2mathml", "markdown-it-py", "markupsafe"),
+    *(
+        "matplotlib",
+        "mdit-py-plugins",
+        "numpy",
+        "psutil",
+        "pydantic",
+        "pytest",
+        "python-flint",
+        "rich",
+        "typer",
+    ),
+)
+_START_OF_ZIP_TIME = "315532800"
+
+
+def student_requirements() -> list[Requirement]:
+    return [each for each in _requirements() if each.name in _STUDENT_LIBRARIES]
 
 
 def student_wheel() -> bytes:
-    """The same code without `solutions/`, and without the libraries that only grading a class needs."""
-    return _wheel(student=True)
+    files = {
+        n: p for n, p in package_files().items() if "/" not in n or n.partition("/")[0] in STUDENT_PACKAGES
+    }
+    return _wheel(STUDENT_WHEEL, files, student_requirements(), ())
+
+
+def remove_older_wheels(folder: Path) -> None:
+    for wheel in folder.glob("pcagrade-*-0student-*.whl"):
+        if wheel.name != STUDENT_WHEEL:
+            wheel.unlink()
 
 
 def full_wheel() -> bytes:
-    return _wheel(student=False)
+    extras = metadata.metadata("pcagrade").get_all("Provides-Extra") or ()
+    return _wheel(FULL_WHEEL, package_files(), _requirements(), extras)
 
 
-def _wheel(student: bool) -> bytes:
-    paths = files_under(Path(pcagrade.__file__).parent)
-    for folder in _BESIDE_THE_PACKAGE:
-        paths |= {f"{folder}/{name}": path for name, path in bundled_files(folder).items()}
-    files = {
-        f"pcagrade/{name}": path.read_bytes()
-        for name, path in sorted(paths.items())
-        if not (student and name.startswith(("solutions/", "autograder/")))
-    }
+def _requirements() -> list[Requirement]:
+    return [Requirement(text) for text in metadata.requires("pcagrade") or ()]
+
+
+def _wheel(
+    name: str, files: dict[str, Path], requirements: Iterable[Requirement], extras: Iterable[str]
+) -> bytes:
     installed = metadata.distribution("pcagrade")
-    info = f"pcagrade-{pcagrade.__version__}.dist-info"
-    tags = "Wheel-Version: 1.0\nGenerator: pcagrade\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    files[f"{info}/WHEEL"] = (tags + "Build: 0student\n" * student).encode()
-    files[f"{info}/METADATA"] = _metadata(installed, student).encode()
-    for name in ("entry_points.txt", "licenses/LICENSE"):
-        files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
-    record = [f"{name},sha256={_checksum(data)},{len(data)}\n" for name, data in files.items()]
-    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
-    return zipped(files)
-
-
-def _metadata(installed: metadata.Distribution, student: bool) -> str:
-    fields = ("Name", "Version", "Summary", "Requires-Python", "License-Expression")
-    lines = ["Metadata-Version: 2.4", *(f"{name}: {installed.metadata[name]}" for name in fields)]
-    if not student:
-        lines += [f"Provides-Extra: {extra}" for extra in installed.metadata.get_all("Provides-Extra") or ()]
-    for text in installed.requires or ():
-        if not (student and ("extra ==" in text or Requirement(text).name in _INSTRUCTOR_ONLY)):
-            lines.append(f"Requires-Dist: {text}")
-    return "\n".join([*lines, ""])
-
-
-def _checksum(data: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
+    fields = ("Name", "Summary", "Requires-Python", "License-Expression")
+    about = [
+        "Metadata-Version: 2.4",
+        f"Version: {__version__}",
+        *(f"{f}: {installed.metadata[f]}" for f in fields),
+    ]
+    about += [
+        *(f"Provides-Extra: {extra}" for extra in extras),
+        *(f"Requires-Dist: {r}" for r in requirements),
+    ]
+    tags = ["Wheel-Version: 1.0", "Generator: pcagrade", "Root-Is-Purelib: true", "Tag: py3-none-any"]
+    info = {
+        "METADATA": "\n".join([*about, ""]),
+        "WHEEL": "\n".join([*tags, *["Build: 0student"] * (name == STUDENT_WHEEL), ""]),
+        **{file: installed.read_text(file) or "" for file in ("entry_points.txt", "licenses/LICENSE")},
+    }
+    # So that the same code gives the same bytes.
+    os.environ.setdefault("SOURCE_DATE_EPOCH", _START_OF_ZIP_TIME)
+    with tempfile.TemporaryDirectory() as folder:
+        with WheelFile(str(Path(folder, name)), "w", ZIP_DEFLATED) as wheel:
+            for path, file in files.items():
+                wheel.writestr(f"pcagrade/{path}", file.read_bytes())
+            for path, text in info.items():
+                wheel.writestr(f"{wheel.dist_info_path}/{path}", text)
+        return Path(folder, name).read_bytes()

@@ -19,7 +19,7 @@ def class_report(release: Release, class_: Sequence[Standing], concerns: Sequenc
     # An unreadable file says nothing about how hard a part is.
     attempted = [result for result in results if not result.unreadable]
     marks = Marks(release, attempted)
-    scores = [result.score for result in results if not result.grader_failed]
+    scores = [result.score for result in results if result.score is not None]
     most = release.assignment.max_points
     return template("report.html", Path(__file__).with_name("templates")).render(
         title=release.assignment.settings.title,
@@ -48,7 +48,7 @@ def _row(standing: Standing) -> list[object]:
     return [
         standing.student.id,
         standing.student.name,
-        result.score if result and not result.grader_failed else None,
+        result.score if result else None,
         standing.state,
         standing.lateness.days or None,
         ", ".join(result.mistakes) if result else "",

@@ -72,7 +72,7 @@ def _rounding_of(value: float) -> float:
 def matches(release: Release, results: Sequence[Result]) -> list[Match]:
     keys = _class_keys(release)
     suspects = []
-    for result in results:
+    for result in (each for each in results if not each.out_of_date):
         owner = result.variant
         numbers = {
             p.id: p.value / 100 if keys[p.id].part.share and p.value > 1 else p.value
@@ -92,7 +92,7 @@ def _class_keys(release: Release) -> dict[str, _Keys]:
     return {
         part.id: _Keys(
             part.telltale,
-            {s: entry.variants[name]["keys"][part.id]["value"] for s, entry in release.entries.items()},
+            {s: entry.variants[name].keys[part.id]["value"] for s, entry in release.entries.items()},
         )
         for name, exercise in release.assignment.exercises.items()
         for part in exercise.parts

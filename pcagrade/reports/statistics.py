@@ -58,7 +58,7 @@ class Marks:
         for row, result in enumerate(results):
             for part in result.parts:
                 if part.is_final and part.id in column:
-                    share = part.points / part.max_points if part.max_points else part.verdict.credit
+                    share = part.provisional / part.max_points if part.max_points else part.verdict.credit
                     self.shares[row, column[part.id]] = share
         self.points = np.nan_to_num(self.shares) * [part.points for part in self.parts]
         self.totals = self.points.sum(axis=1)
@@ -110,7 +110,7 @@ class Marks:
         rows = defaultdict(list)
         for row, result in enumerate(self.results):
             entry = self.release.entries[result.variant]
-            for feature in _features(entry.variants[exercise]["stated"]):
+            for feature in _features(entry.variants[exercise].stated):
                 rows[feature].append(row)
         everyone = np.arange(len(self.results))
         return {

@@ -1,32 +1,50 @@
 """Finding the roster's students in other tables, and by name."""
 
-import re
-
-from pcagrade.ids import match_key
-from pcagrade.roster.people import Roster, Student, id_columns, id_in, is_canvas, sole_holders, student_rows
+from pcagrade.roster.people import (
+    Roster,
+    Student,
+    id_columns,
+    id_in,
+    is_canvas,
+    is_telling,
+    name_columns,
+    name_words,
+    student_rows,
+)
 from pcagrade.roster.tables import Row, Table, column_key
 
 
-def name_words(name: str) -> tuple[str, ...]:
-    """The same for "Rivera, Ana" and "Ana Rivera", and for O'Brien in a file name that has lost its mark."""
-    return tuple(sorted(re.findall(r"[^\W_]+", re.sub(r"['’`]", "", match_key(name)))))
+def names_differ(first: str, second: str) -> bool:
+    """Both are given, and have no word in common."""
+    return bool(first and second) and set(name_words(first)).isdisjoint(name_words(second))
 
 
-def students_by_name(roster: Roster) -> dict[tuple[str, ...], Student | None]:
-    """Keyed by `name_words`. A name that two students share gives None."""
-    return sole_holders((name_words(student.name), student) for student in roster.students if student.name)
+def is_another_person(roster: Roster, known: Student, listed: Student) -> bool:
+    """Whether a row with this student's id describes somebody else."""
+    telling = {column: value for column, value in listed.aliases.items() if is_telling(column, value)}
+    holders = {roster.find_in(column, value) for column, value in telling.items()}
+    if holders & {known}:
+        return False
+    is_renamed = bool(known.name and listed.name) and name_words(known.name) != name_words(listed.name)
+    if holders - {None} or (is_renamed and name_words(listed.name) in roster.by_name):
+        return True
+    has_other_ids = any(known.alias(column) for column in telling)
+    is_a_row_number = not is_telling(roster.id_column, known.id) and known.id.isdecimal()
+    return (names_differ(known.name, listed.name) and (has_other_ids or is_a_row_number)) or (
+        is_a_row_number and has_other_ids
+    )
 
 
 def is_from_canvas(roster: Roster) -> bool:
-    return roster.has_column("SIS Login ID") or roster.has_column("SIS User ID")
+    return any(map(roster.has_column, ("SIS Login ID", "SIS User ID")))
 
 
 def match_rows(table: Table, roster: Roster) -> list[tuple[Row, Student | None]]:
     """Each student's row in the table, with the student if they are on the roster."""
     columns = id_columns(table)
     own = table.column(roster.id_column) if roster.id_column else None
-    if is_canvas(table) and not is_from_canvas(roster):
-        # Canvas's ID is its database key, whatever an "id" is on this roster.
+    if is_canvas(table) and not is_from_canvas(roster) and len(columns) > 1:
+        # Canvas's ID is its database key, whatever an "id" is on this roster, unless the sheet has no other.
         canvas_id = table.column("ID")
         columns = [column for column in columns if column != canvas_id]
         own = None if own == canvas_id else own
@@ -34,6 +52,8 @@ def match_rows(table: Table, roster: Roster) -> list[tuple[Row, Student | None]]
     exact = {c for c in columns if roster.has_column(table.header[c])}
     if not is_canvas(table):
         exact = {column for column in exact if column_key(table.header[column]) != "id"}
+
+    names = name_columns(table)
 
     def student_in(row: Row) -> Student | None:
         filled = [own] if own is not None and id_in(row, own) else [c for c in columns if id_in(row, c)]
@@ -46,7 +66,17 @@ def match_rows(table: Table, roster: Roster) -> list[tuple[Row, Student | None]]
             raise table.error(
                 row, f"its ids belong to both {ids[0]} and {ids[1]}. Correct the row or the roster."
             )
-        return next(filter(None, found), None)
+        student = next(filter(None, found), None)
+        others = {table.header[c]: id_in(row, c) for c in columns if c not in filled and id_in(row, c)}
+        name = " ".join(row.cells[c] for c in names)
+        by_accident = student and is_canvas(table) and len(columns) == 1 and names_differ(student.name, name)
+        if student and (by_accident or is_another_person(roster, student, Student(student.id, name, others))):
+            raise table.error(
+                row,
+                f"the id {student.id!r} stands beside somebody else's name or address here. Check the "
+                "sheet's ids.",
+            )
+        return student
 
     used = columns if own is None else [own, *columns]
     return [(row, student_in(row)) for row in student_rows(table) if any(row.cells[c] for c in used)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -26,6 +26,16 @@ _ID_COLUMNS = [
     )
 ]
 _CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
+_PLACEHOLDER = re.compile(
+    r"\W*(n\W?a|none|null|nan|unknown|tb[acd]|pending|missing|k\W*a|0+)?\W*", re.IGNORECASE
+)
+# What a second header row holds: units, types or an example, in brackets or as a bare word.
+_DESCRIPTION = re.compile(
+    r"[(\[<].*[)\]>]|\W*|(?i:text|string|number|points?|pts|units?|required|optional|e\.g\..*)"
+)
+_SHORTEST_TELLING_NUMBER = 4
+_WORKSHEET_COLUMNS = 7
+_PARTICIPANT = re.compile(r"[^\W\d_a-z][^\W\d_]{5,}[/:*]?[^\W\d_]* ?|[^\0-\x7f]+ ?")
 _Key = TypeVar("_Key")
 
 
@@ -49,6 +59,8 @@ class Student:
 class Roster:
     id_column: str
     students: tuple[Student, ...]
+    # The code page that its file was taken to be in, where that had to be guessed.
+    guessed_encoding: str | None = field(default=None, compare=False)
 
     def find(self, text: str) -> Student | None:
         """The student with this id, or else the only one with this alias."""
@@ -61,6 +73,11 @@ class Roster:
 
     def has_column(self, column: str) -> bool:
         return column_key(column) in self._by_column
+
+    @cached_property
+    def by_name(self) -> dict[tuple[str, ...], Student | None]:
+        """Keyed by `name_words`. A name that two students share gives None."""
+        return sole_holders((name_words(student.name), student) for student in self.students if student.name)
 
     @cached_property
     def _by_id(self) -> dict[str, Student]:
@@ -83,6 +100,11 @@ class Roster:
                 yield column, _without_leading_zeros(match_key(value)), student
 
 
+def name_words(name: str) -> tuple[str, ...]:
+    """The same for "Rivera, Ana" and "Ana Rivera", and for O'Brien in a file name that has lost its mark."""
+    return tuple(sorted(re.findall(r"[^\W_]+", re.sub(r"['’`]", "", match_key(name)))))
+
+
 def sole_holders(pairs: Iterable[tuple[_Key, Student]]) -> dict[_Key, Student | None]:
     """Each key's student, or None where two share it."""
     holders: dict[_Key, Student | None] = {}
@@ -95,6 +117,13 @@ def sole_holders(pairs: Iterable[tuple[_Key, Student]]) -> dict[_Key, Student | 
 def _without_leading_zeros(key: str) -> str:
     """Spreadsheets drop them."""
     return key.lstrip("0") or "0" if key.isdecimal() else key
+
+
+def is_telling(column: str, value: str) -> bool:
+    """Whether the value could belong to one person only: it is no placeholder and no row's number."""
+    key = _without_leading_zeros(match_key(value))
+    is_a_count = key.isdecimal() and (len(match_key(value)) < _SHORTEST_TELLING_NUMBER or len(set(key)) == 1)
+    return not (is_a_count or _PLACEHOLDER.fullmatch(key) or column_key(column) == "identifier")
 
 
 def is_id_column(name: str) -> bool:
@@ -124,31 +153,55 @@ def student_rows(table: Table) -> list[Row]:
     """The rows, without those that an LMS adds for points, posting policy and its preview student."""
     if is_canvas(table):
         return [row for row in table.rows if _is_canvas_student(table, row)]
-    username = table.column("Username")
-    return [row for row in table.rows if username is None or not row.cells[username].endswith("_previewuser")]
+    username, rows = table.column("Username"), table.rows
+    if rows and all(map(_DESCRIPTION.fullmatch, (rows[0].cells[column] for column in id_columns(table)))):
+        names = [rows[0].cells[column] for column in name_columns(table)]
+        rows = rows[all(map(_DESCRIPTION.fullmatch, names)) :]
+    return [row for row in rows if username is None or not row.cells[username].endswith("_previewuser")]
 
 
 def is_canvas(table: Table) -> bool:
     keys = set(map(column_key, table.header))
-    return "id" in keys and bool(keys & {"sisloginid", "sisuserid"})
+    if "id" in keys and keys & {"sisloginid", "sisuserid"}:
+        return True
+    # An account with no SIS gets neither column.
+    return "id" in keys and any("pointspossible" in map(column_key, row.cells) for row in table.rows[:3])
+
+
+def is_a_translated_worksheet(table: Table) -> bool:
+    """Moodle's grading worksheet in another language, known by its first column: one word and a number."""
+    if len(table.header) < _WORKSHEET_COLUMNS or not table.rows or table.column("Identifier") is not None:
+        return False
+    words = {re.sub(r"\d+$", "", row.cells[0]) for row in table.rows}
+    has_a_maximum = any(re.fullmatch(r"\d+[.,]00", cell) for cell in table.rows[0].cells)
+    is_numbered = all(row.cells[0][-1:].isdigit() for row in table.rows)
+    return (
+        len(words) == 1 and is_numbered and has_a_maximum and _PARTICIPANT.fullmatch(words.pop()) is not None
+    )
 
 
 def _is_canvas_student(table: Table, row: Row) -> bool:
     if _cell(row, table.column("Student")) == "Student, Test":
         return False
-    has_id = bool(_cell(row, table.column("ID")))
+    has_id = not _DESCRIPTION.fullmatch(_cell(row, table.column("ID")))
     return has_id and not _CANVAS_TEST_LOGIN.fullmatch(_cell(row, table.column("SIS Login ID")))
 
 
 def read_roster(path: Path, id_column: str | None = None) -> Roster:
     """Without `id_column`, the id is the best-known one that every student has."""
     table = _gradebook_table(path) if path.suffix.lower() == ".db" else _roster_table(path, id_column)
+    if is_a_translated_worksheet(table):
+        # Its first columns are the same in every language.
+        named = any("@" in row.cells[column] for row in table.rows for column in (2, 3))
+        table = replace(
+            table, header=("Identifier", "Full name" if named else table.header[1], *table.header[2:])
+        )
     columns = id_columns(table)
     chosen = table.column(id_column) if id_column else None
     if id_column and chosen is None:
         raise InputError(f"{path} has no column {id_column!r}. Choose one of: {', '.join(table.header)}.")
     identifying = columns if chosen is None else [chosen, *columns]
-    names = _name_columns(table)
+    names = name_columns(table)
     rows = [row for row in student_rows(table) if any(row.cells[column] for column in identifying + names)]
     if rows and column_key(rows[-1].cells[0]) in ("total", "totals", "grandtotal"):
         rows.pop()
@@ -156,7 +209,8 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
         raise InputError(f"{path} lists no students. Add a row for each under the header.")
     if chosen is None:
         chosen = next((column for column in columns if _all_have_ids(rows, column)), columns[0])
-    return Roster(table.header[chosen], _students(table, rows, chosen, columns, names))
+    guessed = table.saved.guessed_encoding if table.saved else None
+    return Roster(table.header[chosen], _students(table, rows, chosen, columns, names), guessed)
 
 
 def _roster_table(path: Path, id_column: str | None) -> Table:
@@ -188,7 +242,7 @@ def _all_have_ids(rows: list[Row], column: int) -> bool:
     return not any(unusable_because(id_in(row, column)) for row in rows)
 
 
-def _name_columns(table: Table) -> list[int]:
+def name_columns(table: Table) -> list[int]:
     whole = table.column("Full name", "Student name", "Student")
     first = table.column("First name", "Given name", "Forename")
     last = table.column("Last name", "Surname", "Family name", "Name")
@@ -214,7 +268,11 @@ def _students(
                 f"{student_id!r} in column {table.header[chosen]!r} cannot be an id: {reason}. "
                 "Correct it, or choose another column with --id-column.",
             )
-        aliases = {table.header[c]: id_in(row, c) for c in columns if c != chosen and id_in(row, c)}
+        aliases = {
+            table.header[c]: id_in(row, c)
+            for c in columns
+            if c != chosen and not _PLACEHOLDER.fullmatch(id_in(row, c))
+        }
         student = Student(student_id, " ".join(" ".join(row.cells[c] for c in names).split()), aliases)
         # nbgrader's export repeats each student, once for each assignment.
         earlier_row, earlier = seen.setdefault(match_key(student_id), (row, student))

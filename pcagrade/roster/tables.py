@@ -4,18 +4,18 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pcagrade.decoding import decode
+from pcagrade.decoding import encoding_of
 from pcagrade.errors import InputError
 from pcagrade.ids import match_key
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = ",;\t|"
-_SNIFFED_CHARACTERS = 8000
+_LINE_END = re.compile(r"\r\n|\r|\n|$")
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
@@ -38,7 +38,11 @@ class Saved:
     lines: tuple[str, ...]
     delimiter: str
     encoding: str
-    byte_order_mark: bytes
+    byte_order_mark: str
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        return None if self.encoding.startswith("utf") else self.encoding
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Table:
     header: tuple[str, ...]
     rows: tuple[Row, ...]
     saved: Saved | None
+    header_line: int = 1
 
     @cached_property
     def _columns(self) -> dict[str, list[int]]:
@@ -89,7 +94,7 @@ def read_table(
     tables = []
     for rows in sheets:
         if header := next((row for row in rows if any(row.cells) and is_header(list(row.cells))), None):
-            tables.append(Table(path, header.cells, tuple(_body(path, header, rows)), saved))
+            tables.append(Table(path, header.cells, tuple(_body(path, header, rows)), saved, header.line))
     if not tables:
         raise InputError(f"{path} has no header row with {wanted}. Add one, and save it as CSV or xlsx.")
     if len(tables) > 1:
@@ -98,21 +103,20 @@ def read_table(
 
 
 def _as_saved(path: Path, data: bytes, is_header: Callable[[list[str]], bool]) -> Saved:
-    import clevercsv
-
-    match = decode(data)
-    text = str(match)
+    encoding = codecs.lookup(encoding_of(data)).name
+    if encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+    encoding = encoding.removesuffix("-sig")
+    text = data.decode(encoding, "replace")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: this is not plain text. Save it as CSV UTF-8 or xlsx.")
-    lines = tuple(io.StringIO(text, newline=""))
-    # Only the header is sniffed: the cells below it may hold code or tables, full of other separators.
+    mark = "\ufeff" * text.startswith("\ufeff")
+    lines = tuple(io.StringIO(text.removeprefix(mark), newline=""))
+    # Only the header is looked at: the cells below it may hold code or tables, full of other separators.
     header = next((line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line))), "")
-    dialect = clevercsv.Sniffer().sniff(header[:_SNIFFED_CHARACTERS], delimiters=list(_SEPARATORS))
-    encoding, mark = match.encoding, "\ufeff" * match.bom
-    if encoding in ("utf_16", "utf_32"):
-        encoding += "_le" if data.startswith(codecs.BOM_LE) else "_be"
-    return Saved(lines, (dialect and dialect.delimiter) or ",", encoding, mark.encode(encoding))
+    delimiter = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", header).count)
+    return Saved(lines, delimiter, "utf-8" if data.isascii() and b"\0" not in data else encoding, mark)
 
 
 def _text_rows(path: Path, saved: Saved) -> Iterator[Row]:
@@ -176,11 +180,20 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def write_csv(rows: Iterable[Sequence[object]]) -> str:
-    """CSV in which no text is a formula. `read_table` undoes the escape. None is an empty cell."""
+def write_csv(rows: Iterable[Sequence[object]], *, long_numbers_as_text: bool = False) -> str:
+    """CSV in which no text is a formula. `read_table` undoes the escape. None is an empty cell.
+
+    Beyond ASCII it starts with a byte-order mark, without which Excel would take it for the local code page.
+    """
+
+    def cell(text: str) -> str:
+        # Excel would round it when it saves the sheet.
+        return f'="{text}"' if long_numbers_as_text and re.fullmatch(r"\d{12,}", text) else as_text(text)
+
     stream = io.StringIO()
-    csv.writer(stream).writerows([as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
-    return stream.getvalue()
+    csv.writer(stream).writerows([cell(c) if isinstance(c, str) else c for c in row] for row in rows)
+    text = stream.getvalue()
+    return text if text.isascii() else f"\ufeff{text}"
 
 
 def parse_number(text: str) -> float | None:
@@ -194,29 +207,30 @@ def parse_number(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) and len(text) < 100 else None
 
 
-def with_cells(saved: Saved, changes: Mapping[int, Mapping[int, str]]) -> bytes:
-    """The file with some cells replaced, by line and column, and every other byte as it was.
+def with_cells(
+    saved: Saved, changes: Mapping[int, Mapping[int, str]], columns: Sequence[int], lines: Container[int]
+) -> bytes:
+    """These columns of the rows on these lines, with some cells replaced and every other byte as it was.
 
     A character that the file's encoding lacks is written as an HTML reference.
     """
-    delimiter = saved.delimiter
+    delimiter, text = saved.delimiter, "".join(saved.lines)
     cell_pattern = re.compile(rf' *"(?:[^"]|"")*+"|[^{delimiter}\r\n]*')
-    text = "".join(saved.lines)
-    pieces, copied, start = [], 0, 0
+    pieces, start = [saved.byte_order_mark], 0
     for line, content in enumerate(saved.lines, start=1):
-        if new := changes.get(line):
+        if line in lines:
             cells: list[str] = []
             end = start - 1
             while not cells or text.startswith(delimiter, end):
                 cells.append(next(cell_pattern.finditer(text, end + 1)).group())
                 end += len(cells[-1]) + 1
-            cells += [""] * (max(new) + 1 - len(cells))
-            for column, value in new.items():
+            cells += [""] * (max(columns) + 1 - len(cells))
+            for column, value in changes.get(line, {}).items():
                 needs_quotes = cells[column].startswith('"') or set(value) & {delimiter, '"', "\r", "\n"}
                 cells[column] = '"' + value.replace('"', '""') + '"' if needs_quotes else value
-            pieces += [text[copied:start], delimiter.join(cells)]
-            copied = end
+            pieces += [
+                delimiter.join(cells[column] for column in columns),
+                next(_LINE_END.finditer(text, end)).group(),
+            ]
         start += len(content)
-    return saved.byte_order_mark + "".join([*pieces, text[copied:]]).encode(
-        saved.encoding, "xmlcharrefreplace"
-    )
+    return "".join(pieces).encode(saved.encoding, "xmlcharrefreplace")

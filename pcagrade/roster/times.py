@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pcagrade.errors import InputError
 from pcagrade.ids import match_key
 from pcagrade.roster.matching import match_rows
-from pcagrade.roster.people import Roster, is_id_column
+from pcagrade.roster.people import Roster, is_a_translated_worksheet, is_id_column
 from pcagrade.roster.tables import Table, column_key, read_table
 
 _TIME_COLUMNS = (
@@ -21,17 +22,14 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
 _RESPELLINGS = (
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|,| at ", " "),
     (r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)$", r"\1 \2:\3:\4"),
-    (r" (\d\d?)(\d\d) ([ap]m)$", r" \1:\2 \3"),
+    (r"(?<=\d{4}) +(\d\d?)[_.-]?(\d\d)( [ap]m)?$", r" \1:\2\3"),
     (r"(?<=\d)([ap]m)$", r" \1"),
 )
 
 
 @dataclass(frozen=True)
 class Times:
-    """`participants` holds Moodle's Identifier by student, where the table has that column."""
-
     by_student: dict[str, datetime]
-    participants: dict[str, str]
     unmatched: tuple[tuple[str, str], ...]
 
 
@@ -52,17 +50,13 @@ def parse_time(text: str) -> datetime | None:
     return None
 
 
-def read_times(path: Path, roster: Roster) -> Times:
-    """Read Moodle's grading worksheet, or any table with an id and a time."""
-    table = _times_table(path, roster)
-    column, identifier = table.column(*_TIME_COLUMNS), table.column("Identifier")
+def times_in(table: Table, roster: Roster) -> Times:
+    column = table.column(*_TIME_COLUMNS)
     assert column is not None
     is_from_nbgrader = table.column("duedate") is not None and table.column("raw_score") is not None
     times: dict[str, datetime] = {}
-    participants, unmatched = {}, []
+    unmatched = []
     for row, student in match_rows(table, roster):
-        if student and identifier is not None:
-            participants[student.id] = row.cells[identifier]
         if (text := row.cells[column]) in ("", "-"):
             continue
         if (time := parse_time(text)) is None:
@@ -70,13 +64,16 @@ def read_times(path: Path, roster: Roster) -> Times:
         if is_from_nbgrader and not time.tzinfo:
             time = time.replace(tzinfo=UTC)
         if student is None:
-            unmatched.append((f"{path.name}, line {row.line}", "this time belongs to no one on the roster"))
+            unmatched.append(
+                (f"{table.path.name}, line {row.line}", "this time belongs to no one on the roster")
+            )
         elif times.setdefault(student.id, time) != time:
             raise table.error(row, f"{student.id} has a second time. Keep that of the attempt to be graded.")
-    return Times(times, participants, tuple(unmatched))
+    return Times(times, tuple(unmatched))
 
 
-def _times_table(path: Path, roster: Roster) -> Table:
+def times_table(path: Path, roster: Roster) -> Table:
+    """Moodle's grading worksheet, or any table with an id and a time."""
     time_keys = set(map(column_key, _TIME_COLUMNS))
 
     def is_header(cells: list[str]) -> bool:
@@ -85,4 +82,22 @@ def _times_table(path: Path, roster: Roster) -> Table:
             column_key(roster.id_column) in keys or any(map(is_id_column, cells))
         )
 
-    return read_table(path, is_header, "an id column and a column 'Submitted at'")
+    try:
+        return read_table(path, is_header, "an id column and a column 'Submitted at'")
+    except InputError:
+        refuse_a_translated_worksheet(path)
+        raise
+
+
+def refuse_a_translated_worksheet(path: Path) -> None:
+    """Its dates and its words for a draft or an extension cannot be read with certainty."""
+    try:
+        table = read_table(path, lambda cells: len(cells) > 1)
+    except InputError:
+        return
+    if is_a_translated_worksheet(table):
+        raise InputError(
+            f"{path} is Moodle's grading worksheet in another language. Set your preferred language in "
+            "Moodle to "
+            "English, and download it again."
+        )

@@ -5,7 +5,17 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pcagrade.sandbox.records import Answers, CallResult, Cell, CellFailure, Ending, Limits, Place, Program
+from pcagrade.sandbox.records import (
+    Answers,
+    CallResult,
+    Cell,
+    CellFailure,
+    Ending,
+    Limits,
+    Overwrite,
+    Place,
+    Program,
+)
 from pcagrade.sandbox.statements import split_statements
 
 if TYPE_CHECKING:
@@ -30,6 +40,7 @@ __all__ = [
     "Ending",
     "Limits",
     "LiveSession",
+    "Overwrite",
     "Place",
     "Program",
     "Session",

@@ -65,7 +65,6 @@ class Namespace:
                 message=faults.message_of(error),
                 where=self._place_of(error),
                 forbidden_used=next(iter(used), None),
-                missing_module=faults.missing_module_of(error),
             )
         return CallResult(value, forbidden_used=next(iter(used), None))
 

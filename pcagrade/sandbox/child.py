@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,8 +20,8 @@ from pcagrade.sandbox import faults, scratch, standins, wire
 from pcagrade.sandbox.answering import Namespace
 from pcagrade.sandbox.convert import to_plain
 from pcagrade.sandbox.output import Sink
-from pcagrade.sandbox.parsing import Statement, bound_names, is_essential, parse_cell
-from pcagrade.sandbox.records import MEGABYTE, Ending, Limits
+from pcagrade.sandbox.parsing import Statement, bound_names, is_essential, parse_cell, reads_first
+from pcagrade.sandbox.records import MAX_OVERWRITES, MEGABYTE, Ending, Limits, earlier_name
 from pcagrade.sandbox.seeding import repeatable
 from pcagrade.sandbox.shell import Shell
 
@@ -67,6 +68,7 @@ class Kernel:
         self._room = scratch.usage(self._folder) + limits.scratch_mb * MEGABYTE
         self._sink = Sink(limits.output_mb)
         self._step_began = time.monotonic()
+        self._overwrites: Counter[str] = Counter()
         self._main = ModuleType("__main__")
         self._shell = Shell(vars(self._main))
         self._namespace = Namespace(vars(self._main), limits.value_mb, self._label_of)
@@ -85,6 +87,7 @@ class Kernel:
         script: bool,
         skipped: dict[tuple[int, int], tuple[str, str]],
         frugal_from: tuple[int, int] | None,
+        watched: list[str],
     ) -> None:
         """Step 0 of a cell is parsing it. From `frugal_from` on, only essential statements run."""
         if script:
@@ -93,7 +96,7 @@ class Kernel:
             standins.install_colab()
         for cell, source in enumerate(sources):
             if (cell, 0) in skipped:
-                self._channel.send("failed", cell, 1, *skipped[cell, 0], (), None)
+                self._channel.send("failed", cell, 1, *skipped[cell, 0], ())
                 continue
             self._channel.send("step", cell, 0)
             for index, statement in enumerate(parse_cell(source), 1):
@@ -106,12 +109,12 @@ class Kernel:
                 ):
                     verdict = Ending.timeout, "not run, because the code before it used up the time"
                 if verdict:
-                    self._channel.send(
-                        "failed", cell, statement.lineno, *verdict, bound_names(statement), None
-                    )
+                    self._channel.send("failed", cell, statement.lineno, *verdict, bound_names(statement))
                     continue
                 self._channel.send("step", cell, index)
+                before = {name: self._namespace.names.get(name, ...) for name in watched}
                 self._execute(cell, statement)
+                self._keep_overwritten(cell, statement, before)
                 self._finish_step()
             if not script:
                 with suppress(Exception):
@@ -132,7 +135,7 @@ class Kernel:
                 result = self._namespace.call(name, arguments, forbidden)
                 self._finish_step()
                 where = result.where and (result.where.label, result.where.line)
-                fault = result.ending, result.error_type, result.message, where, result.missing_module
+                fault = result.ending, result.error_type, result.message, where
                 self._channel.send("result", result.value, result.forbidden_used, result.ending and fault)
 
     def _furnish(self) -> None:
@@ -163,8 +166,24 @@ class Kernel:
             line = next((line for frame, line in frames if frame.f_code.co_filename == filename), None)
             if line is None and isinstance(error, SyntaxError):
                 line = error.lineno
-            fault = faults.ending_of(error), faults.message_of(error), names, faults.missing_module_of(error)
+            fault = faults.ending_of(error), faults.message_of(error), names
             self._channel.send("failed", cell, line or statement.lineno, *fault)
+
+    def _keep_overwritten(self, cell: int, statement: Statement, before: dict[str, Any]) -> None:
+        """A statement that builds on the value before, as `total += x` does, overwrites nothing."""
+        names = self._namespace.names
+        for name, earlier in before.items():
+            if (
+                earlier is ...
+                or earlier is None
+                or names.get(name) is earlier
+                or reads_first(statement, name)
+            ):
+                continue
+            if self._overwrites[name] < MAX_OVERWRITES:
+                names[earlier_name(name, self._overwrites[name])] = earlier
+                self._overwrites[name] += 1
+                self._channel.send("overwrote", cell, statement.lineno, name)
 
     def _finish_step(self) -> None:
         """Own up to a passed limit now. The grader would notice too, but might blame a later step."""

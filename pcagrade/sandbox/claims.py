@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import re
-import sys
 from collections.abc import Sequence
 from functools import cached_property
-from importlib.machinery import PathFinder
-from pathlib import PurePosixPath
 from typing import Any
 
 from pcagrade.sandbox.faults import ERROR_TYPES, MAX_MESSAGE, tidy
 from pcagrade.sandbox.link import garbled
-from pcagrade.sandbox.records import CallResult, CellFailure, Ending, Place, Program
+from pcagrade.sandbox.records import CallResult, CellFailure, Ending, Overwrite, Place, Program, earlier_name
 from pcagrade.sandbox.statements import normalise
 
 _MAX_NAMES = 200
@@ -25,22 +21,25 @@ class Claims:
     Text is matched as `str("text")`, since an array in its place would compare element by element.
     """
 
-    def __init__(self, program: Program, import_path: Sequence[str]) -> None:
+    def __init__(self, program: Program) -> None:
         self._program = program
-        self._import_path = import_path
 
     def failure(self, message: Any) -> CellFailure:
         match message:
-            case str("failed"), int(index), int(line), str(kind), str(text), tuple(names), module if (
-                0 <= index < len(self._program.cells) and kind in _ENDINGS
-            ):
-                cell = self._program.cells[index]
-                place = self._place((f"<{index}>", line)) or Place(cell.label, cell.first_line)
+            case str("failed"), int(index), int(line), str(kind), str(text), tuple(names) if kind in _ENDINGS:
+                place = self._place_in_a_cell(index, line)
                 bound = tuple(name for name in names[:_MAX_NAMES] if _is_name(name))
-                return CellFailure(
-                    place.label, place.line, Ending(kind), tidy(text), bound, self._missing(module)
-                )
+                return CellFailure(place.label, place.line, Ending(kind), tidy(text), bound)
         raise garbled()
+
+    def overwrite(self, index: int, line: int, name: str, number: int) -> Overwrite:
+        return Overwrite(name, earlier_name(name, number), self._place_in_a_cell(index, line))
+
+    def _place_in_a_cell(self, index: int, line: int) -> Place:
+        if not 0 <= index < len(self._program.cells):
+            raise garbled()
+        cell = self._program.cells[index]
+        return self._place((f"<{index}>", line)) or Place(cell.label, cell.first_line)
 
     def result(self, message: Any, forbidden: Sequence[str]) -> CallResult:
         match message:
@@ -48,16 +47,13 @@ class Claims:
                 match fault:
                     case None:
                         return CallResult(value, forbidden_used=used)
-                    case str("error" | "limit") as ending, (str() | None) as error_type, str(
-                        text
-                    ), where, module:
+                    case str("error" | "limit") as ending, (str() | None) as error_type, str(text), where:
                         return CallResult(
                             ending=Ending(ending),
                             error_type=error_type if error_type in ERROR_TYPES else None,
                             message=tidy(text),
                             where=self._place(where),
                             forbidden_used=used,
-                            missing_module=self._missing(module),
                         )
         raise garbled()
 
@@ -68,15 +64,6 @@ class Claims:
                 if 1 <= line <= line_count:
                     return Place(first.label, first.line + line - 1)
         return None
-
-    def _missing(self, module: Any) -> str | None:
-        """The module, if the student's code names it and it is indeed not installed."""
-        if not _is_name(module) or module not in self._words or module in sys.builtin_module_names:
-            return None
-        if module == "pcagrade" or PathFinder.find_spec(module, self._import_path):
-            return None
-        handed_in = {PurePosixPath(name).parts[0].removesuffix(".py") for name in self._helpers}
-        return None if module in handed_in else str(module)
 
     @cached_property
     def _helpers(self) -> dict[str, str]:
@@ -90,11 +77,6 @@ class Claims:
         sources = {name: (Place(name, 1), text) for name, text in self._helpers.items()}
         sources |= {f"<{index}>": (Place(cell.label, cell.first_line), cell.source) for index, cell in cells}
         return {name: (first, normalise(text).count("\n") + 1) for name, (first, text) in sources.items()}
-
-    @cached_property
-    def _words(self) -> set[str]:
-        texts = [*(cell.source for cell in self._program.cells), *self._helpers.values()]
-        return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
 def _is_name(value: object) -> bool:

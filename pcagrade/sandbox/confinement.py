@@ -11,8 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pcagrade.errors import GraderError, InputError
-from pcagrade.sandbox import jail, readable
+from pcagrade.errors import GraderError
+from pcagrade.sandbox import jail, readable, threads
+from pcagrade.sandbox.readable import Interpreter
 from pcagrade.sandbox.records import MEGABYTE, Limits
 
 UNCONFINED = "none"
@@ -32,16 +33,10 @@ class Plan:
     readable: Sequence[str]
 
 
-def choose() -> str:
-    """The best confinement on offer, less the mechanisms named in the `DISABLE` variable."""
+def on_offer() -> list[str]:
+    """The confinements that the machine claims to have, best first, less any named in `DISABLE`."""
     offered = _mechanisms().difference(os.environ.get(DISABLE, "").split(","))
-    for confinement in ("landlock+seccomp", "uid+seccomp", "uid"):
-        if offered.issuperset(confinement.split("+")):
-            return confinement
-    raise InputError(
-        "students' code cannot be confined here: that takes Linux with Landlock, or Linux as root. "
-        "Grade on a Linux machine or container, or pass --unconfined if you trust the code"
-    )
+    return [each for each in ("landlock+seccomp", "uid+seccomp") if offered.issuperset(each.split("+"))]
 
 
 def _mechanisms() -> set[str]:
@@ -63,11 +58,11 @@ def _mechanisms() -> set[str]:
     return offered
 
 
-def make_plan(confinement: str, scratch: Path, private: Sequence[Path]) -> Plan:
-    libraries = readable.import_path()
+def make_plan(confinement: str, scratch: Path, private: Sequence[Path], python: Interpreter) -> Plan:
+    libraries = python.import_path
     paths = []
     if "landlock" in confinement:
-        paths = readable.readable([*libraries, *readable.system_paths()], private)
+        paths = readable.readable([*libraries, *readable.system_paths(python.base_prefix)], private)
     elif "uid" in confinement:
         jail.build(scratch, readable.readable(libraries, private))
     return Plan(confinement, str(scratch), [*map(str, libraries)], [*map(str, paths)])
@@ -78,6 +73,8 @@ class Guard:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        if plan.confinement != UNCONFINED:
+            threads.install()
         if "landlock" in plan.confinement:
             self._prepare_landlock()
         if "uid" in plan.confinement:
@@ -93,7 +90,10 @@ class Guard:
         read = AccessFS.READ_FILE | AccessFS.READ_DIR
         write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
         arrange = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
-        self._ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+        try:
+            self._ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+        except OSError:  # Some kernels claim these scopes and refuse them. seccomp bars the same ways.
+            self._ruleset = Ruleset()
         self._ruleset.allow_path(self._plan.scratch, read | write | arrange | AccessFS.REFER)
         self._ruleset.allow_path(os.devnull, AccessFS.READ_FILE | write)
         for path in map(Path, self._plan.readable):
@@ -106,7 +106,7 @@ class Guard:
         """Confine this process for good."""
         confinement = self._plan.confinement
         os.chdir(self._plan.scratch)
-        _limit_resources(limits, may_start_threads=confinement != "uid")
+        _limit_resources(limits)
         if "uid" in confinement:
             jail.enter(Path(self._plan.scratch))
         if sys.platform == "linux":
@@ -120,28 +120,9 @@ class Guard:
                 self._ruleset.restrict()
         if "seccomp" in confinement:
             self._filter.load()
-        if confinement != UNCONFINED:
-            _check_walls()
 
 
-def _check_walls() -> None:
-    if not (_can_read(os.__file__) and _can_read(sys.modules["numpy"].__file__ or "")):
-        raise GraderError(
-            "confined code cannot read Python's libraries; are they installed as symbolic links?"
-        )
-    if _can_read(__file__):
-        raise GraderError("confined code can read pcagrade's own files")
-
-
-def _can_read(path: str) -> bool:
-    try:
-        os.close(os.open(path, os.O_RDONLY))
-    except OSError:
-        return False
-    return True
-
-
-def _limit_resources(limits: Limits, *, may_start_threads: bool) -> None:
+def _limit_resources(limits: Limits) -> None:
     if sys.platform == "win32":
         return
     import resource
@@ -154,9 +135,6 @@ def _limit_resources(limits: Limits, *, may_start_threads: bool) -> None:
         # In a small container, the child is the one to go when memory runs out.
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
-    if not may_start_threads:
-        # Without seccomp this is the only way to refuse new processes.
-        ceilings[resource.RLIMIT_NPROC] = 1
     for kind, ceiling in ceilings.items():
         with suppress(ValueError):  # the limit in force is already lower
             resource.setrlimit(kind, (int(ceiling), int(ceiling)))

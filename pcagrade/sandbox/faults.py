@@ -44,11 +44,6 @@ def message_of(error: BaseException) -> str:
     return tidy(f"{name}: {text}" if text else name)
 
 
-def missing_module_of(error: BaseException) -> str | None:
-    name = error.name if isinstance(error, ModuleNotFoundError) else None
-    return name if isinstance(name, str) and name.isidentifier() and len(name) < MAX_MESSAGE else None
-
-
 def tidy(text: str) -> str:
     """One printable line of bounded length."""
     line = "".join(char if char.isprintable() else " " for char in text[:MAX_MESSAGE])

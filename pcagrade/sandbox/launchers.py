@@ -59,7 +59,8 @@ class Launched:
 class Launcher:
     """Spawns a fresh interpreter for each child, on any system."""
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
+    def __init__(self, folder: Path, plan: Plan, executable: str) -> None:
+        self._executable = executable
         self._folder = folder
         self._plan = plan
 
@@ -101,7 +102,7 @@ class Launcher:
         with (self._folder / LOG_FILE).open("ab") as log:
             return subprocess.Popen(
                 [
-                    sys.executable,
+                    self._executable,
                     "-S",
                     "-P",
                     "-c",
@@ -121,8 +122,8 @@ class Launcher:
 class ForkLauncher(Launcher):
     """Forks each child from a warm worker. Each tier of libraries is a worker forked from the tier below."""
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
-        super().__init__(folder, plan)
+    def __init__(self, folder: Path, plan: Plan, executable: str) -> None:
+        super().__init__(folder, plan, executable)
         self._start()
 
     def launch(self, tiers: list[int]) -> Launched:

@@ -9,7 +9,7 @@ from typing import Any
 from pcagrade.sandbox import wire
 from pcagrade.sandbox.answering import Namespace
 from pcagrade.sandbox.output import Sink
-from pcagrade.sandbox.records import NO_REPLACEMENTS, CallResult, CellFailure, Limits, Replacements
+from pcagrade.sandbox.records import NO_REPLACEMENTS, CallResult, CellFailure, Limits, Overwrite, Replacements
 from pcagrade.sandbox.seeding import repeatable
 
 
@@ -17,10 +17,10 @@ class LiveSession:
     """Reads and calls names in this process, with no confinement. A `Place` is labelled by its function."""
 
     failures: tuple[CellFailure, ...] = ()
+    overwrites: tuple[Overwrite, ...] = ()
     typed_ids: tuple[str, ...] = ()
 
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self.missing_modules: tuple[str, ...] = ()
         self._namespace = Namespace(
             namespace,
             Limits.value_mb,
@@ -41,13 +41,10 @@ class LiveSession:
         replace: Replacements = NO_REPLACEMENTS,
     ) -> list[CallResult]:
         with _leaving_no_trace(), self._namespace.replacing(replace):
-            results = [
+            return [
                 self._namespace.call(name, wire.decode_trusted(wire.encode(arguments)), forbidden)
                 for arguments in calls
             ]
-        missing = (result.missing_module for result in results if result.missing_module)
-        self.missing_modules = tuple(dict.fromkeys((*self.missing_modules, *missing)))
-        return results
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from pcagrade.sandbox import scratch
-from pcagrade.sandbox.records import MEGABYTE, Ending, Limits
+from pcagrade.sandbox.records import MEGABYTE, PAST_THE_DEADLINE, Ending, Limits
 
 TICK = 0.05
 
@@ -47,6 +48,7 @@ class Meter:
 
     def __init__(self, pid: int, cpu: float, limits: Limits, folder: Path, *, may_fork: bool) -> None:
         self.spent = 0.0
+        self.last_moment = math.inf
         self._pid = pid
         self._limits = limits
         self._folder = folder
@@ -80,6 +82,8 @@ class Meter:
     def check(self) -> None:
         """Raise `Lost` if a limit is passed."""
         now = time.monotonic()
+        if now > self.last_moment:
+            raise Lost(Ending.timeout, PAST_THE_DEADLINE)
         if now - self._sampled < TICK:
             return
         # A longer gap means that the grader itself was held up.

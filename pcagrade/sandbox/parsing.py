@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import ast
-import importlib.util
 import re
-import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 from pcagrade.sandbox.statements import UNPARSABLE, normalise, split_statements
 
@@ -18,6 +15,7 @@ TRANSPARENT_MAGICS = frozenset({"capture", "prun", "time"})
 
 _CELL_MAGIC = re.compile(r"(?P<before>(?:[ \t]*(?:#.*)?\n)*)[ \t]*%%(?P<name>\w+)(?P<line>.*)\n?")
 _BINDING = re.compile(r"\s*(?:@.*\n)*(?:(?:async\s+)?(?:def|class)\s+(\w+)|([\w, ()]+)(?::[^=\n]*)?=(?!=))")
+_IPYTHON_SYNTAX = re.compile(r"[%!?]|>>>|^In \[|^[ \t,;/]")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -34,22 +32,13 @@ class Unreadable:
 Statement = ast.stmt | Unreadable
 
 
-@cache
-def magic_transformer() -> Callable[[str], str]:
-    """IPython's input transformer, loaded without the package's `__init__`, which imports all the rest."""
-    spec = importlib.util.find_spec("IPython")
-    if spec is None:
-        return str
-    before = set(sys.modules)
-    sys.modules.setdefault("IPython", importlib.util.module_from_spec(spec))
-    try:
-        module = importlib.import_module("IPython.core.inputtransformer2")
-    finally:
-        for name in set(sys.modules) - before:
-            if name.startswith("IPython"):
-                del sys.modules[name]
-    transform: Callable[[str], str] = module.TransformerManager().transform_cell
-    return transform
+def _without_magics(text: str) -> str:
+    if not _IPYTHON_SYNTAX.search(text):
+        return text
+    # Slow to import, so only for code that may need it.
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return str(TransformerManager().transform_cell(text))
 
 
 def parse_cell(source: str) -> list[Statement]:
@@ -71,7 +60,7 @@ def _parse_piece(line: int, text: str) -> list[Statement]:
         tree = ast.parse(text)
     except UNPARSABLE:
         try:
-            tree = ast.parse(magic_transformer()(text))
+            tree = ast.parse(_without_magics(text))
         except Exception as error:
             if isinstance(error, SyntaxError):
                 error.lineno = (error.lineno or 1) + line - 1
@@ -104,6 +93,20 @@ def _bindings(statement: ast.AST) -> Iterator[str]:
                 yield from (name for inner in parse_cell(code) for name in bound_names(inner))
             case _ if not isinstance(node, (ast.Lambda, *_COMPREHENSIONS)):
                 pending.extend(reversed(list(ast.iter_child_nodes(node))))
+
+
+def reads_first(statement: Statement, name: str) -> bool:
+    """Whether the statement makes the name's new value out of its old one, other than by calling it."""
+    for node in () if isinstance(statement, Unreadable) else ast.walk(statement):
+        match node:
+            case ast.AugAssign(target=ast.Name(id=target)) if target == name:
+                return True
+            case ast.Assign(value=value) if name in _bindings(node):
+                called = {call.func for call in ast.walk(value) if isinstance(call, ast.Call)}
+                used = (each for each in ast.walk(value) if isinstance(each, ast.Name) and each not in called)
+                if any(each.id == name for each in used):
+                    return True
+    return False
 
 
 def is_essential(statement: Statement) -> bool:

@@ -21,8 +21,8 @@ def _within(package: str, modules: str) -> tuple[str, ...]:
 _TIERS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("", _within("numpy", "linalg ma random")),
     ("matplotlib|mpl_toolkits|pylab|seaborn", ("matplotlib.pyplot", "mpl_toolkits.mplot3d")),
+    ("IPython|^[%!]", ("IPython.display",)),
     ("scipy", _within("scipy", "linalg sparse.linalg special")),
-    ("IPython", ("IPython.display",)),
     (r"scipy\b.*\b(?:optimize|spatial|stats)", _within("scipy", "optimize spatial stats")),
     ("pandas", ("pandas",)),
     (
@@ -32,14 +32,14 @@ _TIERS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ),
     ("seaborn", ("seaborn",)),
 )
-_IMPORT = re.compile(r"(?:\bimport|\bfrom|%(?=pylab))[^\n#]{0,200}")
+_IMPORT = re.compile(r"(?:\bimport|\bfrom|^[%!])[^\n#]{0,200}", re.MULTILINE)
 
 
 def tiers_used(program: Program) -> list[int]:
     helpers = (content.decode("latin-1") for name, content in program.files.items() if name.endswith(".py"))
     text = "\n".join([*(cell.source for cell in program.cells), *helpers])
     imports = "\n".join(set(_IMPORT.findall(text)))
-    return [tier for tier, (pattern, _) in enumerate(_TIERS) if re.search(pattern, imports)]
+    return [tier for tier, (pattern, _) in enumerate(_TIERS) if re.search(pattern, imports, re.MULTILINE)]
 
 
 def load(tier: int) -> None:

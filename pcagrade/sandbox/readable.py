@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import platform
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pcagrade.errors import InputError
@@ -12,7 +14,7 @@ from pcagrade.errors import InputError
 PACKAGE = Path(__file__).resolve().parent.parent
 
 _LIBRARY_FOLDER = re.compile(r"(site|dist)-packages|lib-dynload|DLLs|python\d+\.zip")
-_SHARED_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", f"{sys.base_prefix}/lib")
+_SHARED_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 _SYSTEM_DATA = (
     *("/dev/random", "/dev/urandom", "/dev/zero", "/etc/ld.so.cache", "/etc/localtime", "/etc/matplotlibrc"),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max"),
@@ -20,10 +22,20 @@ _SYSTEM_DATA = (
 )
 
 
-def import_path() -> list[Path]:
-    """This process's `sys.path`, less working folders and checkouts."""
-    entries = dict.fromkeys(Path(entry).resolve() for entry in sys.path if entry)
-    return [entry for entry in entries if entry.exists() and _holds_libraries(entry)]
+@dataclass(frozen=True)
+class Interpreter:
+    """A Python to run submissions in: by default, this one."""
+
+    executable: str = sys.executable
+    base_prefix: str = sys.base_prefix
+    version: str = platform.python_version()
+    path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
+
+    @property
+    def import_path(self) -> list[Path]:
+        """Its `sys.path`, less working folders and checkouts."""
+        entries = dict.fromkeys(Path(entry).resolve() for entry in self.path if entry)
+        return [entry for entry in entries if entry.exists() and _holds_libraries(entry)]
 
 
 def _holds_libraries(folder: Path) -> bool:
@@ -32,8 +44,8 @@ def _holds_libraries(folder: Path) -> bool:
     return any(folder.glob("*.dist-info")) and not (folder / "pyproject.toml").exists()
 
 
-def system_paths() -> list[Path]:
-    paths = map(Path, _SHARED_LIBRARIES + _SYSTEM_DATA)
+def system_paths(base_prefix: str) -> list[Path]:
+    paths = map(Path, (*_SHARED_LIBRARIES, f"{base_prefix}/lib", *_SYSTEM_DATA))
     return list(dict.fromkeys(path.resolve() for path in paths if path.exists()))
 
 

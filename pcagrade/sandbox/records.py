@@ -9,6 +9,8 @@ from types import MappingProxyType
 from typing import Any, Protocol
 
 MEGABYTE = 1 << 20
+PAST_THE_DEADLINE = "the grader had used all the time that it is allowed"
+MAX_OVERWRITES = 8
 
 Replacements = Mapping[str, Callable[..., Any]]
 NO_REPLACEMENTS: Replacements = MappingProxyType({})
@@ -82,7 +84,24 @@ class CellFailure:
     kind: Ending
     message: str
     names: tuple[str, ...] = ()
-    missing_module: str | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(self.label, self.line)
+
+
+@dataclass(frozen=True)
+class Overwrite:
+    """The statement at `place` gave `name` another value. The one before can be reached as `earlier`."""
+
+    name: str
+    earlier: str
+    place: Place
+
+
+def earlier_name(name: str, number: int) -> str:
+    """Spelt so that no code can use it."""
+    return f"{name} {number}"
 
 
 @dataclass(frozen=True)
@@ -95,7 +114,6 @@ class CallResult:
     message: str = ""
     where: Place | None = None
     forbidden_used: str | None = None
-    missing_module: str | None = None
 
 
 class Answers(Protocol):
@@ -108,7 +126,7 @@ class Answers(Protocol):
     def typed_ids(self) -> tuple[str, ...]: ...
 
     @property
-    def missing_modules(self) -> tuple[str, ...]: ...
+    def overwrites(self) -> tuple[Overwrite, ...]: ...
 
     def read(self, names: Iterable[str]) -> dict[str, object]: ...
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, TypeVar
@@ -13,12 +14,15 @@ from pcagrade.sandbox.claims import Claims
 from pcagrade.sandbox.link import Link, garbled
 from pcagrade.sandbox.meter import Killed, Lost, over_limit
 from pcagrade.sandbox.records import (
+    MAX_OVERWRITES,
     MEGABYTE,
     NO_REPLACEMENTS,
+    PAST_THE_DEADLINE,
     CallResult,
     CellFailure,
     Ending,
     Limits,
+    Overwrite,
     Program,
     Replacements,
 )
@@ -41,16 +45,19 @@ class Session:
         limits: Limits,
         given: Callable[[str], Record],
         launch: Callable[[], Link],
-        import_path: Sequence[str],
+        watched: Sequence[str],
+        deadline: float,
     ) -> None:
         self.failures: tuple[CellFailure, ...] = ()
         self.typed_ids: tuple[str, ...] = ()
-        self.missing_modules: tuple[str, ...] = ()
+        self.overwrites: tuple[Overwrite, ...] = ()
+        self._watched = list(watched)
+        self._deadline = deadline
         self._program = program
         self._limits = limits
         self._given = given
         self._launch = launch
-        self._claims = Claims(program, import_path)
+        self._claims = Claims(program)
         self._cells = CellBudget(limits)
         self._given_frames: dict[str, bytes] = {}
         self._ids: dict[str, None] = {}
@@ -60,7 +67,6 @@ class Session:
         self.failures = self._run()
         # Fixed here, so that a call cannot pass its arguments out as an id.
         self.typed_ids = tuple(self._ids)
-        self._note_missing(self.failures)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -93,24 +99,26 @@ class Session:
             lambda message: self._claims.result(message, forbidden),
             replace,
         )
-        results = [
+        return [
             CallResult(ending=reply.ending, message=reply.message) if isinstance(reply, Lost) else reply
             for reply in replies
         ]
-        self._note_missing(results)
-        return results
 
     def _run(self) -> tuple[CellFailure, ...]:
         """Start a child and run the cells, again and again without what kills it."""
         failures: list[CellFailure] = []
         while not self._cells.is_exhausted:
             self._link = link = self._launch()
+            link.meter.last_moment = self._deadline
+            self.overwrites = ()
             failures.clear()
             finished = False
             try:
                 finished = self._follow_cells(failures)
             except Lost as lost:
-                if not self._pardons(lost):
+                if self._is_late:
+                    self._cells.is_exhausted = True
+                elif not self._pardons(lost):
                     self._cells.lose(lost, link.meter.spent)
             finally:
                 if not finished:
@@ -118,14 +126,19 @@ class Session:
             if finished:
                 return tuple(failures)
         last = self._program.cells[self._cells.step[0]]
-        gave_up = "the code crashed or ran out of time too often to be marked"
+        gave_up = (
+            PAST_THE_DEADLINE
+            if self._is_late
+            else "the code crashed or ran out of time too often to be marked"
+        )
         return (*failures, CellFailure(last.label, last.first_line, Ending.limit, gave_up))
 
     def _follow_cells(self, failures: list[CellFailure]) -> bool:
         budget, meter = self._cells, self._link.meter
         sources = [cell.source for cell in self._program.cells]
         budget.start_run()
-        self._link.send(wire.frame("run", sources, self._program.script, budget.skipped, budget.frugal_from))
+        how = self._program.script, budget.skipped, budget.frugal_from, self._watched
+        self._link.send(wire.frame("run", sources, *how))
         while True:
             match self._receive(NO_REPLACEMENTS):
                 case "step", int(cell), int(index) if (
@@ -135,6 +148,11 @@ class Session:
                     if allowance is None:
                         return False
                     meter.allow(allowance)
+                case "overwrote", int(cell), int(line), str(name) if name in self._watched:
+                    number = sum(each.name == name for each in self.overwrites)
+                    if number >= MAX_OVERWRITES:
+                        raise garbled()
+                    self.overwrites += (self._claims.overwrite(cell, line, name, number),)
                 case ("done",):
                     budget.finish(meter.spent)
                     return True
@@ -156,7 +174,7 @@ class Session:
         replies: dict[int, Reply | Lost] = {}
         room = _LARGEST_VALUES_PER_BATCH * self._limits.value_mb * MEGABYTE
         loss = Lost(Ending.died, "crashed or ran out of time too often")
-        while pending and room > 0 and not budget.is_exhausted:
+        while pending and room > 0 and not budget.is_exhausted and not self._is_late:
             if not self._link.is_open:
                 self._run()
                 if self._cells.is_exhausted:
@@ -189,7 +207,13 @@ class Session:
             except BaseException:
                 link.close()
                 raise
+        if self._is_late:
+            loss = Lost(Ending.timeout, PAST_THE_DEADLINE)
         return [replies.get(index, loss) for index in range(len(items))]
+
+    @property
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def _pardons(self, lost: Lost) -> bool:
         """The first killing may be none of the student's doing, so what it interrupted is tried again."""
@@ -234,10 +258,6 @@ class Session:
                 except KeyError:
                     self._given_frames[name] = absent
         return self._given_frames[name]
-
-    def _note_missing(self, reports: Iterable[CellFailure | CallResult]) -> None:
-        missing = (report.missing_module for report in reports if report.missing_module)
-        self.missing_modules = tuple(dict.fromkeys((*self.missing_modules, *missing)))
 
 
 def _found(message: Any) -> list[object]:

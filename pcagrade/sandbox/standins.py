@@ -48,7 +48,7 @@ def install_pcagrade(fetch: Callable[[str], Any], note_id: Callable[[str], None]
 
     for name in [name for name in sys.modules if name.startswith("pcagrade.")]:
         del sys.modules[name]
-    _module("pcagrade", start=start, __version__=__version__)
+    _module("pcagrade", start=start, require=_nothing, __version__=__version__)
 
 
 def install_notebook(shell: Shell) -> None:

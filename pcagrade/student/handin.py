@@ -1,5 +1,7 @@
 """Packing a checked file for upload."""
 
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from pcagrade.errors import InputError
@@ -9,7 +11,10 @@ from pcagrade.student.selfcheck import SelfCheck
 
 
 def pack(file: Path, checked: SelfCheck, folder: Path | None) -> tuple[Path, list[str]]:
-    """Write ID.zip: the file, under the handout's name, and its helpers. Returns it and what it holds."""
+    """Write ID.zip: the file, under the handout's name, and its helpers. Returns it and what it holds.
+
+    Where that name is taken by anything but an earlier zip of this assignment, it writes ID-ASSIGNMENT.zip.
+    """
     student = checked.result.student.strip()
     if not file.is_file() or file.suffix.lower() == ".zip":
         raise InputError(f"{file} is not a notebook or a script. Name the file that holds your answers.")
@@ -18,6 +23,21 @@ def pack(file: Path, checked: SelfCheck, folder: Path | None) -> tuple[Path, lis
     program = checked.submission.program
     name = checked.result.assignment + (".py" if program.script else ".ipynb")
     members = {**program.files, file.name if name in program.files else name: file.read_bytes()}
-    target = (folder or file.parent) / f"{student}.zip"
-    write_whole(target, zipped(members))
-    return target, list(members)
+    assignment = checked.result.assignment
+    targets = [(folder or file.parent) / f"{stem}.zip" for stem in (student, f"{student}-{assignment}")]
+    label = f"pcagrade {assignment}"
+    free = [path for path in targets if _label_of(path) == label] or [
+        path for path in targets if not path.exists()
+    ]
+    if not free:
+        raise InputError(
+            f"{targets[0]} and {targets[1].name} hold something else. Give another folder as --out."
+        )
+    write_whole(free[0], zipped(members, comment=label))
+    return free[0], list(members)
+
+
+def _label_of(path: Path) -> str | None:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return archive.comment.decode(errors="replace")
+    return None

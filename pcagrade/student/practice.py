@@ -10,12 +10,11 @@ from typing import Any
 from pcagrade.authoring.keys import fair_variant
 from pcagrade.course.assignment import Assignment, single_exercise
 from pcagrade.course.folder import Course, Secret
-from pcagrade.course.kit import read_practice_kit
+from pcagrade.course.kit import PRACTICE_KIT, read_practice_kit
 from pcagrade.course.library import Library, bundled_folder
 from pcagrade.errors import InputError
 from pcagrade.grading.paper import Paper
 from pcagrade.parts.cases import Suite
-from pcagrade.release.practice import PRACTICE_KIT
 from pcagrade.student.work import Work, find_kit
 
 _NOT_A_SECRET = Secret(b"practice")

@@ -1,4 +1,4 @@
-"""`pytest --pcagrade FILE`: one test item for each part.
+"""`pytest --pcagrade=FILE`: one test item for each part.
 
 pytest loads this module in every run, so it imports the rest only when it is asked to grade.
 """
@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+import pcagrade
 from pcagrade.errors import GraderError, InputError
 
 if TYPE_CHECKING:
     from pcagrade.grading.result import PartResult, Result
 
 _REAL_GRADE = ("course", "assignment", "student")
+_WARNINGS = pytest.StashKey[list[str]]()
 _RESULT = pytest.StashKey["Result"]()
 
 
@@ -28,60 +30,73 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def _is_asked(config: pytest.Config) -> bool:
+    return bool(config.option.pcagrade or config.option.pcagrade_course or config.option.pcagrade_assignment)
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    # A conftest.py among a student's files would run in this process, beside the keys.
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     if early_config.known_args_namespace.pcagrade_course:
+        # A conftest.py among a student's files would run in this process, beside the keys.
         early_config.known_args_namespace.noconftest = True
+        if "--pcagrade" in args:
+            raise pytest.UsageError(
+                "With a space after --pcagrade, pytest takes its settings and plugins from beside the "
+                "student's "
+                "file. Leave the option out to grade the stored hand-in, or write --pcagrade=FILE."
+            )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_ignore_collect(config: pytest.Config) -> bool | None:
     """Other tests run as well only if they are named on the command line."""
-    return (
-        True if config.option.pcagrade and config.args_source is not pytest.Config.ArgsSource.ARGS else None
-    )
+    return True if _is_asked(config) and config.args_source is not pytest.Config.ArgsSource.ARGS else None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(
     session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
 ) -> None:
-    if file := config.option.pcagrade:
+    if _is_asked(config):
+        file = config.option.pcagrade
         try:
             result = config.stash[_RESULT] = _result(file, config)
         except (InputError, GraderError) as error:
             pytest.exit(str(error), returncode=2 if isinstance(error, InputError) else 1)
-        parent = Submission.from_parent(session, path=file.resolve(), nodeid=file.name, result=result)
+        file = file or Path(result.file or result.student)
+        parent = PaperFile.from_parent(session, path=file.resolve(), nodeid=file.name, result=result)
         items.extend(session.genitems(parent))
 
 
-def _result(file: Path, config: pytest.Config) -> "Result":
+def _result(file: Path | None, config: pytest.Config) -> "Result":
     course, assignment, student = (config.getoption(f"pcagrade_{name}") for name in _REAL_GRADE)
-    if course is None and assignment is None:
+    if file and course is None and assignment is None:
         from pcagrade.student.selfcheck import self_check
 
-        return self_check(file, student).result
+        checked = self_check(file, student)
+        config.stash[_WARNINGS] = checked.warnings
+        return checked.result
     if None in (course, assignment, student):
         raise InputError(
             f"The real grade needs all of {', '.join(f'--pcagrade-{name}' for name in _REAL_GRADE)}."
         )
-    from pcagrade.workflow.single import grade
-
     confined = not config.option.pcagrade_unconfined
-    return grade(file, course=course, assignment=assignment, student=student, confined=confined)
+    result: Result = pcagrade.grade(
+        file, course=course, assignment=assignment, student=student, confined=confined
+    )
+    return result
 
 
-class Submission(pytest.File):
+class PaperFile(pytest.File):
     def __init__(self, *, result: "Result", **arguments: Any) -> None:
         super().__init__(**arguments)
         self.result = result
 
     def collect(self) -> list[pytest.Item]:
-        return [Part.from_parent(self, name=part.id, part=part) for part in self.result.parts]
+        return [PartItem.from_parent(self, name=part.id, part=part) for part in self.result.parts]
 
 
-class Part(pytest.Item):
+class PartItem(pytest.Item):
     def __init__(self, *, part: "PartResult", **arguments: Any) -> None:
         super().__init__(**arguments)
         self.part = part
@@ -95,7 +110,7 @@ class Part(pytest.Item):
             pytest.fail(self._explanation(), pytrace=False)
 
     def runtest(self) -> None:
-        if self.part.status in ("unchecked", "manual"):
+        if self.part.status in ("unchecked", "manual", "held"):
             pytest.skip(self._explanation())
         if self.part.status != "correct":
             pytest.fail(self._explanation(), pytrace=False)
@@ -113,7 +128,11 @@ def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter", config:
     result = config.stash.get(_RESULT, None)
     if result is None:
         return
-    from pcagrade.feedback.text import check_summary
+    from pcagrade.feedback.text import check_summary, warning_text
 
-    score = f"Score{'' if result.is_final else ' so far'}: {result.score:g} / {result.max_score:g}"
+    if warnings := config.stash.get(_WARNINGS, None):
+        terminalreporter.write_line(warning_text(warnings))
+    score = f"Score{'' if result.is_final else ' so far'}: {result.provisional:g} / {result.max_score:g}"
+    if result.score is None:
+        score = f"No score yet: {'some parts are held' if result.is_held else 'the grader failed'}."
     terminalreporter.write_line(score if config.option.pcagrade_course else check_summary(result.parts))

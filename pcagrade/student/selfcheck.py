@@ -1,59 +1,55 @@
 """A student's check of a saved file, run afresh with nothing but the kit."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pcagrade.course.kit import Kit
+from pcagrade.course.kit import PRACTICE_KIT, Kit
 from pcagrade.errors import InputError
+from pcagrade.grading.doubts import warnings_for
 from pcagrade.grading.grade import grade
+from pcagrade.grading.machine import machine_of
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import Result
-from pcagrade.intake.submission import Submission, UnreadableSubmission, read_submission
+from pcagrade.intake.archives import UnreadableSubmission
+from pcagrade.intake.submission import PLACEHOLDER_ID, Submission, read_own_work
 from pcagrade.parts.verdicts import Status, Verdict
-from pcagrade.release.notebooks import PLACEHOLDER_ID
-from pcagrade.release.practice import PRACTICE_KIT
 from pcagrade.sandbox import Worker
-
-_START = re.compile(
-    r"""^[^#\n]*\bstart\(\s*["'](?P<assignment>[\w-]+)["'](\s*,\s*(student\s*=\s*)?(?P<q>["'])(?P<student>.*?)(?P=q))?""",
-    re.MULTILINE,
-)
 
 
 @dataclass(frozen=True)
 class SelfCheck:
-    kit: Kit
+    """`warnings` are of what works here and would not on the grader's machine."""
+
     submission: Submission
     result: Result
+    warnings: list[str]
 
 
 def self_check(file: Path, student: str | None = None, kit_file: Path | None = None) -> SelfCheck:
     if not file.exists():
         raise InputError(f"There is no {file}. Check the path.")
     try:
-        submission = read_submission(file.resolve(), with_helpers=True)
+        submission = read_own_work(file.resolve())
     except UnreadableSubmission as reason:
         raise InputError(str(reason)) from reason
-    assignment, typed_id = typed_start(submission)
+    assignment, typed_id = submission.typed_start
     kit = Kit(kit_file or _kit_beside(file, assignment or file.stem))
     student = student or typed_id
     if student == PLACEHOLDER_ID:
         raise InputError(f"{file} does not say whose it is. Put your id in its `pcagrade.start(…)` line.")
     limits = kit.assignment.settings.limits
-    with student_worker() as worker:
+    # It is the student's own code either way.
+    with Worker(confined="if possible") as worker:
         result = grade(paper := kit.paper(student), submission, worker, limits)
         if student is None and result.typed_ids:
             result = grade(kit.paper(result.typed_ids[-1]), submission, worker, limits)
         elif student is None and not kit.is_personal:
             result = _without_personal_parts(result, paper)
-    return SelfCheck(kit, submission, result)
-
-
-def typed_start(submission: Submission) -> tuple[str | None, str | None]:
-    """The assignment and the id in the last `pcagrade.start(…)`, where they are written out."""
-    starts = list(_START.finditer("\n".join(cell.source for cell in submission.program.cells)))
-    return (starts[-1]["assignment"], starts[-1]["student"]) if starts else (None, None)
+    names = [part.name for part in kit.assignment.parts.values()]
+    warnings = (
+        warnings_for(submission.program, names, machine_of(worker.python), kit.grader) if kit.grader else ()
+    )
+    return SelfCheck(submission, result, list(warnings))
 
 
 def _kit_beside(file: Path, name: str) -> Path:
@@ -64,14 +60,6 @@ def _kit_beside(file: Path, name: str) -> Path:
         found = " and ".join(path.name for path in fitting) or "no .kit file"
         raise InputError(f"Found {found} beside {file}. Put the handout's kit there, or name it with --kit.")
     return fitting[0]
-
-
-def student_worker() -> Worker:
-    """Confined as in the real grade where this machine can; it is the student's own code either way."""
-    try:
-        return Worker()
-    except InputError:
-        return Worker(confined=False)
 
 
 def _without_personal_parts(result: Result, paper: Paper) -> Result:

@@ -1,18 +1,23 @@
 """Practice at a prompt: answer, get a hint, try once more, then see the worked solution."""
 
 import base64
+import contextlib
 import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rich.console import Console
+from rich.markdown import Markdown
 
 from pcagrade.authoring import Record
-from pcagrade.authoring.exercise import MAX_STATED, Variant
+from pcagrade.authoring.exercise import MAX_STATED
 from pcagrade.course.assignment import Assignment
+from pcagrade.course.folder import Secret
 from pcagrade.course.prompts import PICTURE, heading
 from pcagrade.feedback.markup import STATUS_WORDS
 from pcagrade.feedback.text import explanation, plain_maths
@@ -21,13 +26,33 @@ from pcagrade.grading.marking import mark
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult
 from pcagrade.grading.typed import typed_values
-from pcagrade.intake.submission import UnreadableSubmission, read_submission
+from pcagrade.intake.archives import UnreadableSubmission
+from pcagrade.intake.submission import read_own_work
 from pcagrade.parts.base import Part
 from pcagrade.parts.verdicts import Status
-from pcagrade.sandbox import LiveSession
-from pcagrade.student.selfcheck import student_worker
+from pcagrade.sandbox import LiveSession, Worker
+from pcagrade.student.practice import fresh_paper, practice_assignment, practice_library
 
 _TRIES = 2
+
+
+def practise(name: str | None, seed: int | None) -> None:
+    library, console = practice_library(), Console()
+
+    def say(markdown: str) -> None:
+        console.print(Markdown(markdown), end="\n\n")
+        console.print()
+
+    with contextlib.suppress(EOFError, KeyboardInterrupt):
+        if name is None:
+            say("\n".join(f"- `{each}`: {library.exercise(each).title}" for each in library.solved_names()))
+            name = input("Which exercise? ").strip()
+        assignment = practice_assignment(name, library)
+        for number in count():
+            secret = None if seed is None else Secret(f"{seed}/{number}".encode())
+            Round(assignment, fresh_paper(assignment, secret), say, input).play()
+            if input("Another, with new numbers? [Y/n] ").strip().casefold().startswith("n"):
+                break
 
 
 class Round:
@@ -94,14 +119,15 @@ class Round:
             f"Write {part.name} in {self.file}, then press Enter (or type s for the solution) "
         ).strip():
             return None
-        exercise = replace(self.variant.exercise, parts=[part])
-        paper = replace(self.paper, variants={self.name: Variant(exercise, self.variant.seed)})
+        paper = replace(self.paper, variants={self.name: self.variant.narrowed([part])})
         try:
-            submission = read_submission(self.file, with_helpers=True)
+            submission = read_own_work(self.file)
         except UnreadableSubmission as reason:
-            return unreadable_result(paper, str(reason)).parts[0]
-        with student_worker() as worker:
-            return grade(paper, submission, worker, self.assignment.settings.limits).parts[0]
+            return replace(unreadable_result(paper, str(reason)).parts[0], holds=())
+        with Worker(confined="if possible") as worker:
+            return replace(
+                grade(paper, submission, worker, self.assignment.settings.limits).parts[0], holds=()
+            )
 
 
 def _datasets(given: Record, prefix: str = "") -> dict[str, Any]:

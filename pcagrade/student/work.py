@@ -15,13 +15,18 @@ from pcagrade.course.prompts import Sections, heading
 from pcagrade.course.settings import read_text
 from pcagrade.errors import InputError
 from pcagrade.feedback.pages import notebook_feedback
-from pcagrade.feedback.text import PASSING, check_summary, check_text
+from pcagrade.feedback.text import PASSING, check_summary, check_text, warning_text
 from pcagrade.files import write_whole
+from pcagrade.grading.doubts import warnings_for
+from pcagrade.grading.machine import Machine, machine_of
 from pcagrade.grading.marking import mark
 from pcagrade.grading.paper import Paper
+from pcagrade.grading.result import PartResult
+from pcagrade.intake.submission import PLACEHOLDER_ID
+from pcagrade.parts.verdicts import Status, Verdict
 from pcagrade.plain import Record
-from pcagrade.release.notebooks import PLACEHOLDER_ID
-from pcagrade.sandbox import LiveSession
+from pcagrade.sandbox import Cell, LiveSession, Program
+from pcagrade.sandbox.readable import Interpreter
 from pcagrade.student.display import show_html, show_markdown
 
 
@@ -30,7 +35,7 @@ def start(assignment: str, student: str, url: str | None = None) -> "Work":
     if student == PLACEHOLDER_ID:
         raise InputError(f'Replace "{PLACEHOLDER_ID}" with your student id, and run this again.')
     kit = Kit(find_kit(f"{assignment}.kit", url, sys._getframe(1).f_globals))
-    return Work(kit.assignment, kit.paper(str(student)))
+    return Work(kit.assignment, kit.paper(str(student)), kit.grader)
 
 
 def find_kit(name: str, url: str | None, namespace: Mapping[str, Any]) -> Path:
@@ -73,8 +78,8 @@ class _Givens:
 class Work:
     """Your questions and your numbers. `name` below is an exercise or one part; leave it out for all."""
 
-    def __init__(self, assignment: Assignment, paper: Paper) -> None:
-        self._assignment, self._paper = assignment, paper
+    def __init__(self, assignment: Assignment, paper: Paper, grader: Machine | None = None) -> None:
+        self._assignment, self._paper, self._grader = assignment, paper, grader
         self.given = _Givens(paper.variants)
 
     def __repr__(self) -> str:
@@ -91,14 +96,31 @@ class Work:
         paper = replace(
             self._paper, variants={variant.exercise.name: variant for variant in self._chosen(name)}
         )
-        parts = list(mark(paper, LiveSession(namespace), _sources(namespace)))
+        sources = _sources(namespace)
+        parts = [self._in_a_kernel(part) for part in mark(paper, LiveSession(namespace), sources)]
         summary = "" if paper.solutions else check_summary(parts)
-        show_html(notebook_feedback(parts, summary=summary), f"{check_text(parts)}\n{summary}".strip())
+        warnings = self._warnings(sources, [question.part.name for question in paper.questions.values()])
+        text = "\n".join(filter(None, (check_text(parts), warning_text(warnings), summary)))
+        show_html(notebook_feedback(parts, summary=summary, warnings=warnings), text)
         # `nbgrader validate` sees only errors; anywhere else, an error would stop Run All.
         if os.environ.get("NBGRADER_EXECUTION") == "validate":
             failed = [part for part in parts if part.status not in PASSING]
             if failed:
                 raise AssertionError(check_text(failed))
+
+    def _in_a_kernel(self, result: PartResult) -> PartResult:
+        if self._grader and result.status is Status.MISSING and self._assignment.parts[result.id].in_markdown:
+            return replace(
+                result, verdict=Verdict(Status.UNCHECKED, "A Markdown cell cannot be seen from here.")
+            )
+        return result
+
+    def _warnings(self, sources: list[str], names: list[str]) -> list[str]:
+        if self._grader is None:
+            return []
+        cells = tuple(Cell(f"In [{number}]", source) for number, source in enumerate(sources))
+        helpers = {path.name: b"" for path in Path.cwd().iterdir()}
+        return list(warnings_for(Program(cells, helpers), names, machine_of(Interpreter()), self._grader))
 
     def cases(self, part: str) -> list[tuple[Any, ...]]:
         """The arguments of a function's public cases, as in `fit_pca(*work.cases("fit_pca")[0])`."""
@@ -119,7 +141,7 @@ class Work:
             if name in (None, exercise_name):
                 yield variant
             elif parts := [part for part in variant.exercise.parts if part.id == name]:
-                yield Variant(replace(variant.exercise, parts=parts), variant.seed, stated=variant.stated)
+                yield variant.narrowed(parts)
 
     @staticmethod
     def _show_sections(variant: Variant, sections: Sections) -> None:

@@ -1,16 +1,20 @@
 """One student's job, as a grading process or a cluster's worker does it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from pcagrade.errors import InputError
 from pcagrade.feedback.pages import feedback_page
-from pcagrade.grading.grade import grade, unreadable_result
-from pcagrade.grading.result import ManualMark, Result
+from pcagrade.files import unzipped
+from pcagrade.grading.environments import Environment, described, interpreter_of
+from pcagrade.grading.grade import grade, unreadable_result, with_second_opinion
+from pcagrade.grading.result import Result
 from pcagrade.intake.submission import Submission
+from pcagrade.records.results import listing_of
+from pcagrade.records.standings import Ruling
 from pcagrade.release.stored import Entry, MarkScheme
 from pcagrade.roster.people import Student
 from pcagrade.sandbox import Worker
@@ -18,29 +22,27 @@ from pcagrade.sandbox import Worker
 
 @dataclass(frozen=True)
 class Job:
-    """`work` is a submission to run, the reason why there is none, or a result that needs only a new page.
+    """`entry` is the variant to mark on. `work` is the zipped files, why there are none, or None if unneeded.
 
-    `entry` is the variant to mark on. `stamp` holds the fields of the result that do not come from running.
+    `automatic` is the result if that is known. What is held in it is tried in each of `environments`.
     """
 
     student: Student
     entry: Entry
-    work: Submission | str | Result
-    stamp: Mapping[str, Any]
-    marks: Mapping[str, ManualMark]
-
-    def finished(self, result: Result) -> Result:
-        parts = tuple(
-            part if part.manual == (mark := self.marks.get(part.id)) else replace(part, manual=mark)
-            for part in result.parts
-        )
-        return replace(result, parts=parts, **self.stamp)
+    work: bytes | str | None
+    automatic: Result | None
+    environments: tuple[Environment, ...]
+    ruling: Ruling
 
 
 @dataclass(frozen=True)
 class Marked:
-    result: Result
+    """`helpful` holds the environments that changed a verdict, and `listing` the code, if it was read."""
+
+    automatic: Result
+    helpful: tuple[Environment, ...]
     page: str
+    listing: str | None
 
 
 @contextmanager
@@ -50,19 +52,34 @@ def open_marker(
     with ExitStack() as stack:
 
         @cache
-        def worker() -> Worker:
-            return stack.enter_context(Worker(confined=confined, private=private))
+        def worker(environment: Environment | None) -> Worker:
+            python = interpreter_of(environment) if environment else None
+            return stack.enter_context(Worker(confined=confined, private=private, python=python))
 
         def do(job: Job) -> Marked:
-            paper = scheme.paper(job.entry, job.student.id)
-            match job.work:
-                case Result():
-                    result = job.work
-                case str():
-                    result = unreadable_result(paper, job.work)
-                case Submission():
-                    result = grade(paper, job.work, worker(), scheme.assignment.settings.limits)
-            result = job.finished(result)
-            return Marked(result, feedback_page(scheme.assignment, paper, result, job.student.name))
+            paper, limits = scheme.paper(job.entry, job.student.id), scheme.assignment.settings.limits
+            work = (
+                scheme.read_work(job.entry, unzipped(job.work)) if isinstance(job.work, bytes) else job.work
+            )
+            result, helpful = job.automatic, []
+            if result is None:
+                assert work is not None
+                result = (
+                    unreadable_result(paper, work)
+                    if isinstance(work, str)
+                    else grade(paper, work, worker(None), limits)
+                )
+                if job.entry.student.id != job.student.id:
+                    result = replace(result, reassigned_to=job.entry.student.id)
+            for environment in job.environments:
+                # Where the environment cannot be made any more, the work is simply held again.
+                with suppress(InputError):
+                    if isinstance(work, Submission) and result.may_yield_to_retry:
+                        second, before = grade(paper, work, worker(environment), limits), result
+                        where = described(worker(environment).python, environment.extras)
+                        result = with_second_opinion(before, second, where)
+                        helpful += [environment] * (result is not before)
+            page = feedback_page(scheme.assignment, paper, job.ruling.applied_to(result), job.student.name)
+            return Marked(result, tuple(helpful), page, None if work is None else listing_of(work))
 
         yield do

@@ -1,28 +1,33 @@
-"""Bringing a class's results up to date with its hand-ins, settings and manual marks."""
+"""Bringing `results/` up to date with an assignment's records and settings."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from pcagrade.course.folder import Course
+from pcagrade.course.folder import Course, keep_out_of_git
+from pcagrade.course.library import grader_digest
 from pcagrade.errors import InputError
-from pcagrade.files import write_whole
-from pcagrade.grading.parallel import OpenTool, available_cores, run_jobs
+from pcagrade.files import digest_of, write_whole
+from pcagrade.grading.environments import Environment
+from pcagrade.grading.machine import machine_of
+from pcagrade.grading.parallel import available_cores, run_jobs
 from pcagrade.grading.result import Result
-from pcagrade.intake.folders import Collection
-from pcagrade.records.marks import Decisions
-from pcagrade.records.results import Download, ResultStore, summary
-from pcagrade.records.standings import Standing, grades_csv, standings
+from pcagrade.records.archive import Archive, Run
+from pcagrade.records.events import HandIn
+from pcagrade.records.ledger import Ledger
+from pcagrade.records.results import Published, ResultStore, summary
+from pcagrade.records.standings import Ruling, Standing, grades_csv, lateness_of
 from pcagrade.release.stored import Release
 from pcagrade.reports.class_report import class_report
 from pcagrade.reports.review import Concern, concerns
+from pcagrade.roster.people import Student
+from pcagrade.sandbox.readable import Interpreter
+from pcagrade.workflow.cluster import run_on_cluster
 from pcagrade.workflow.marker import Job, Marked, open_marker
-from pcagrade.workflow.plan import Plan, Source
+from pcagrade.workflow.progress import Progress, unseen
 
-Runner = Callable[[OpenTool[Job, Marked], Iterable[Job]], Iterator[Marked]]
-
-# What the marks depend on, each with the reason that is printed when it has changed.
+# What the marks depend on, each with the reason that is given when it has changed.
 _CAUSES = {
     "submission": "the submission changed",
     "variant": "the variant was reassigned",
@@ -33,22 +38,22 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class Options:
-    run: Runner = field(default=partial(run_jobs, processes=available_cores()))
+class Running:
+    """How students' code is run. It may read nothing in `private`, nor in the course."""
+
     confined: bool = True
+    processes: int | None = None
+    scheduler: str | None = None
     private: tuple[Path, ...] = ()
-    by_hand: bool = False
-    times_given: bool = False
-    dry_run: bool = False
-    advance: Callable[[], object] = lambda: None
+    progress: Progress = unseen
 
 
 @dataclass(frozen=True)
 class Move:
     """A student whose marks are not what they were."""
 
-    before: Result
-    after: Result
+    before: Published
+    after: Published
 
     @property
     def why(self) -> str:
@@ -56,72 +61,228 @@ class Move:
         reasons = [
             reason for name, reason in _CAUSES.items() if before.inputs.get(name) != after.inputs.get(name)
         ]
-        if _manual_marks(before) != _manual_marks(after):
+        if [part.manual for part in before.parts] != [part.manual for part in after.parts]:
             reasons.append("a manual mark changed")
         if before.late_penalty != after.late_penalty:
             reasons.append("the late penalty changed")
+        if len(after.retried_with) > len(before.retried_with):
+            reasons.append(f"it ran with {after.retried_with[-1]}")
+        holds = [{cause for part in each.parts for cause in part.held_for} for each in (before, after)]
+        if not reasons and holds[0] != holds[1]:
+            reasons.append("it is held" if holds[1] - holds[0] else "it is no longer held")
         return ", ".join(reasons) or "it was tried again"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Update:
-    """`graded` counts the submissions that were marked anew."""
+    """`marked` holds the students whose work was marked anew."""
 
-    standings: list[Standing]
-    graded: int
-    moves: list[Move]
-    concerns: list[Concern]
-
-
-def update(course: Course, release: Release, found: Collection | None, options: Options) -> Update:
-    """With nothing found this runs no code, and only applies manual marks, lateness and wording."""
-    assignment = release.assignment
-    if unknown := assignment.settings.late.unknown_students(release.roster):
-        file = course.assignment_file(assignment.name)
-        raise InputError(f"{file}: late: {unknown[0]!r} is not on the roster. Check the id.")
-    with course.locked():
-        store = ResultStore(course.results(assignment.name))
-        if found is None or options.by_hand:
-            download = store.last_download()
-        else:
-            download = Download(tuple(handin.student for handin in found.handins), found.unmatched)
-            if not options.dry_run:
-                store.write_download(download)
-        handins = {handin.student: handin for handin in found.handins} if found else {}
-        source = Source(handins, options.by_hand, options.times_given)
-        plan = Plan(release, store, Decisions.read(course, assignment.name), source)
-        graded, moves = _run(course, plan, options)
-        class_ = standings(release, plan.results, download.students)
-        needs = concerns(release, class_, download.unmatched, plan.concerns)
-        if not options.dry_run:
-            write_whole(store.folder / "grades.csv", grades_csv(release, class_))
-            write_whole(store.folder / "report.html", class_report(release, class_, needs))
-    return Update(class_, graded, sorted(moves, key=lambda move: move.after.student), needs)
+    standings: list[Standing] = field(default_factory=list)
+    marked: set[str] = field(default_factory=set)
+    moves: list[Move] = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)
 
 
-def _run(course: Course, plan: Plan, options: Options) -> tuple[int, list[Move]]:
-    """Does the plan's jobs and stores each result. Returns how many were marked anew, and who moved."""
-    private = (course.root.resolve(), *options.private)
-    open_tool = partial(open_marker, plan.release.scheme, options.confined, private)
-    graded, moves = 0, []
-    for marked in options.run(open_tool, plan.jobs(options.advance)):
-        after = summary(marked.result)
-        before, work = plan.results.get(after.student), plan.in_hand.pop(after.student, None)
-        moved = before is not None and _marks(before) != _marks(after)
-        if not options.dry_run:
-            keep_earlier = before is not None and (moved or work is not None)
-            plan.store.write(marked.result, marked.page, work, keep_earlier)
-        if before is not None and moved:
-            moves.append(Move(before, after))
-        plan.results[after.student] = after
-        graded += work is not None
-        options.advance()
-    return graded, moves
+@dataclass(frozen=True)
+class _Pending:
+    handin: HandIn
+    job: Job
+    run: Run | None
+    before: Published | None
 
 
-def _marks(result: Result) -> tuple[object, ...]:
-    return result.score, [(part.id, part.points, part.is_final) for part in result.parts]
+class Updater:
+    """With `running`, whatever is new or changed is marked. Without it, no student's code runs.
+
+    `staged` holds files that are not in the archive yet. On a `dry_run` nothing is written.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        release: Release,
+        ledger: Ledger,
+        running: Running | None = None,
+        *,
+        dry_run: bool = False,
+        staged: Archive | None = None,
+    ) -> None:
+        assignment = release.assignment
+        if unknown := assignment.settings.late.unknown_students(release.roster):
+            file = course.assignment_file(assignment.name)
+            raise InputError(f"{file}: late: {unknown[0]!r} is not on the roster. Check the id.")
+        self._course, self._release, self._ledger, self._running = course, release, ledger, running
+        self._dry_run, self._staged = dry_run or not course.is_writable, staged
+        self._store = ResultStore(course.results(assignment.name))
+        machine = machine_of(Interpreter())
+        self._libraries = digest_of(machine.versions, sorted(machine.modules))
+        self._points = digest_of([(part.id, part.points) for part in assignment.parts.values()])
+        self._page = digest_of(assignment.wording_digest, assignment.settings.show_solutions, grader_digest())
+
+    def update(
+        self,
+        only: Container[str] | None = None,
+        retry_in: Environment | None = None,
+        passed_over: Mapping[str, str] | None = None,
+        on_result: Callable[[Result], object] = lambda result: None,
+    ) -> Update:
+        """Code runs `only` for these students, if given. `on_result` gets each result with its feedback."""
+        release, running, done = self._release, self._running or Running(), Update()
+        results: dict[str, Result] = {}
+        pending: dict[str, _Pending] = {}
+        handins = {student: self._ledger.standing(student) for student in release.entries}
+        if not self._dry_run:
+            keep_out_of_git(self._store.folder.parent)
+
+        with running.progress("Grading", sum(map(bool, handins.values()))) as advance:
+
+            def finish(result: Result) -> None:
+                on_result(result)
+                results[result.student] = summary(result)
+                advance()
+
+            def jobs() -> Iterator[Job]:
+                for student, handin in handins.items():
+                    may_run = self._running is not None and (only is None or student in only)
+                    todo = handin and self._plan(release.entries[student].student, handin, may_run, retry_in)
+                    if isinstance(todo, Result):
+                        finish(todo)
+                    elif todo:
+                        pending[student] = todo
+                        yield todo.job
+
+            for marked in self._run(running, jobs()):
+                finish(self._store_one(pending.pop(marked.automatic.student), marked, done))
+        for student in release.roster.students:
+            handin = handins[student.id]
+            lateness = lateness_of(release, self._ledger, student, handin)
+            done.standings.append(Standing(student, handin, results.get(student.id), lateness))
+        done.moves.sort(key=lambda move: move.after.student)
+        done.concerns = concerns(release, self._ledger, done.standings, passed_over or {})
+        if not self._dry_run:
+            write_whole(self._store.folder / "grades.csv", grades_csv(release, done.standings))
+            write_whole(
+                self._store.folder / "report.html", class_report(release, done.standings, done.concerns)
+            )
+        return done
+
+    def stored_result(self, student: str) -> Result | None:
+        """As the records have it, with no code run."""
+        handin = self._ledger.standing(student)
+        run = self._latest_run(handin, self._ledger.variants.get(student, student))[0] if handin else None
+        if handin is None or run is None:
+            return None
+        ruling = Ruling.of(self._release, self._ledger, self._release.entries[student].student, handin)
+        return ruling.applied_to(run.result)
+
+    def _run(self, running: Running, jobs: Iterator[Job]) -> Iterator[Marked]:
+        private = (self._course.root.resolve(), *running.private)
+        open_tool = partial(open_marker, self._release.scheme, running.confined, private)
+        if running.scheduler:
+            return run_on_cluster(running.scheduler, open_tool, jobs)
+        return run_jobs(open_tool, jobs, running.processes or available_cores())
+
+    def _plan(
+        self, student: Student, handin: HandIn, may_run: bool, retry_in: Environment | None
+    ) -> _Pending | Result | None:
+        """A job, or the result if `results/` has it already, or None if there is none and no code may run."""
+        variant = self._ledger.variants.get(student.id, student.id)
+        run, is_current = self._latest_run(handin, variant)
+        ruling, before = Ruling.of(self._release, self._ledger, student, handin), self._store.read(student.id)
+        automatic = replace(run.result, out_of_date=not is_current) if run else None
+        environments: tuple[Environment, ...] = ()
+        is_due = run is None or not is_current or (may_run and not self._is_settled(run))
+        work = self._work(handin) if (may_run or handin.problem) and is_due else None
+        if work is not None:
+            runs = (each for each in self._ledger.archive.runs(student.id) if each.code == handin.code)
+            automatic, environments = (
+                None,
+                tuple(dict.fromkeys(e for each in runs for e in each.environments)),
+            )
+        if automatic is None and work is None:
+            return None
+        result = ruling.applied_to(automatic) if automatic else None
+        if retry_in and may_run and (result is None or result.may_yield_to_retry):
+            environments = (*environments, retry_in)
+        elif run and result and before == Published.of(result, self._inputs(student, handin, run)):
+            return result
+        if work is None and (environments or before is None or before.inputs.get("files") != handin.work):
+            work = self._work(handin)
+        job = Job(student, self._release.entries[variant], work, automatic, environments, ruling)
+        return _Pending(handin, job, run, before)
+
+    def _latest_run(self, handin: HandIn, variant: str) -> tuple[Run | None, bool]:
+        """The newest run of this work under today's exercises and variant; failing that, any run of it."""
+        other = None
+        for run in self._ledger.archive.runs(handin.student):
+            if run.work == handin.work:
+                if (run.exercises, run.result.variant) == (self._release.assignment.marking_digest, variant):
+                    return run, True
+                other = other or run
+        return other, False
+
+    def _is_settled(self, run: Run) -> bool:
+        """False if running the same work again could give other marks."""
+        may_be_mended = run.result.may_yield_to_retry and run.libraries != self._libraries
+        return run.grader == grader_digest() and not (run.result.grader_failed or may_be_mended)
+
+    def _work(self, handin: HandIn) -> bytes | str | None:
+        archives = filter(None, (self._ledger.archive, self._staged))
+        return (
+            next(filter(None, (each.files(handin.files) for each in archives)), None)
+            if handin.files
+            else handin.problem
+        )
+
+    def _inputs(self, student: Student, handin: HandIn, run: Run) -> dict[str, str]:
+        asked = [variant.digest for variant in self._release.entries[run.result.variant].variants.values()]
+        return {
+            "submission": handin.code,
+            "files": handin.work,
+            "variant": run.result.variant,
+            "exercise": run.exercises,
+            "points": self._points,
+            "grader": run.grader,
+            "page": digest_of(self._page, student.name, asked),
+        }
+
+    def _store_one(self, pending: _Pending, marked: Marked, done: Update) -> Result:
+        handin, job, run, before = pending.handin, pending.job, pending.run, pending.before
+        archive, student = self._ledger.archive, job.student.id
+        if job.automatic is None or marked.helpful or run is None:
+            earlier = run.environments if run and job.automatic else ()
+            run = Run(
+                by=archive.user,
+                at=archive.next_run_time(student),
+                work=handin.work,
+                code=handin.code,
+                exercises=self._release.assignment.marking_digest,
+                grader=grader_digest(),
+                libraries=self._libraries,
+                environments=(*earlier, *marked.helpful),
+                result=marked.automatic,
+            )
+            done.marked.add(student)
+            # A failure that repeats itself, as on every run of a schedule, is kept once.
+            is_a_repeat = pending.run and pending.run == run.model_copy(
+                update={"by": pending.run.by, "at": pending.run.at}
+            )
+            if not (self._dry_run or is_a_repeat):
+                archive.keep_run(run)
+        result = job.ruling.applied_to(marked.automatic)
+        after = Published.of(result, self._inputs(job.student, handin, run))
+        has_moved = before is not None and _marks(before) != _marks(after)
+        if before and has_moved:
+            done.moves.append(Move(before, after))
+        if not self._dry_run:
+            if marked.listing is not None:
+                self._store.write_work(
+                    student, marked.listing, job.work if isinstance(job.work, bytes) else None
+                )
+            is_other_work = before is not None and before.inputs["submission"] != handin.code
+            self._store.write(after, marked.page, keep_earlier=has_moved or is_other_work)
+        return result
 
 
-def _manual_marks(result: Result) -> list[tuple[str, float]]:
-    return [(part.id, part.points) for part in result.parts if part.manual]
+def _marks(published: Published) -> tuple[object, ...]:
+    return published.score, [(part.id, part.points, part.is_final) for part in published.parts]

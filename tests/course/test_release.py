@@ -8,7 +8,7 @@ import pytest
 from pcagrade.course.folder import Course
 from pcagrade.course.kit import Kit
 from pcagrade.errors import InputError
-from pcagrade.release.stored import open_release
+from pcagrade.workflow.opening import open_release
 from tests.support import (
     append,
     edit,

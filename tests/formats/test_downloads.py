@@ -48,12 +48,12 @@ def collected(request, tmp_path):
     return run
 
 
-def code(handin):
-    return read_submission(handin.path).program.cells[0].source.strip()
+def code(delivery):
+    return read_submission(delivery.path).program.cells[0].source.strip()
 
 
 def students(collection):
-    return [handin.student for handin in collection.handins]
+    return [delivery.student for delivery in collection.deliveries]
 
 
 def test_files_and_folders_named_by_student(collected):
@@ -67,15 +67,15 @@ def test_files_and_folders_named_by_student(collected):
         f"week3/{name}": data for name, data in (files | {"cy.zip": zipped(WORK), ".DS_Store": b""}).items()
     }
     found = collected(files, plain_roster("ada", "bob", "cy", "ana"))
-    assert [code(handin) for handin in found.handins] == ["a = 1", "b = 1", "x = 1"]
+    assert [code(delivery) for delivery in found.deliveries] == ["a = 1", "b = 1", "x = 1"]
     assert [name for name, _ in found.unmatched] == ["ana.rivera.py"]
     assert found.absent == ("ana",)
-    assert {handin.submitted_at for handin in found.handins} == {None}
+    assert {delivery.submitted_at for delivery in found.deliveries} == {None}
 
 
 def test_two_entries_for_one_student_are_not_chosen_between(collected):
-    (handin,) = collected({"ada.py": b"x = 1", "ada/pca.py": b"x = 2"}, plain_roster("ada")).handins
-    assert "ada and ada.py" in handin.problem
+    (delivery,) = collected({"ada.py": b"x = 1", "ada/pca.py": b"x = 2"}, plain_roster("ada")).deliveries
+    assert "ada and ada.py" in delivery.problem
 
 
 def test_an_nbgrader_course(collected):
@@ -87,8 +87,8 @@ def test_an_nbgrader_course(collected):
         "submitted/bob/ps1/pca.py": b"x = 3",
     }
     found = collected(files, plain_roster("ada", "bob"))
-    assert [code(handin) for handin in found.handins] == ["x = 1"]
-    assert found.handins[0].submitted_at == datetime(2026, 10, 5, 14, 30, 0, 123456, UTC)
+    assert [code(delivery) for delivery in found.deliveries] == ["x = 1"]
+    assert found.deliveries[0].submitted_at == datetime(2026, 10, 5, 14, 30, 0, 123456, UTC)
     assert found.absent == ("bob",)
 
 
@@ -102,8 +102,8 @@ def test_the_latest_attempt_with_its_helpers_and_no_stranger(tmp_path, collected
     ]
     found = collected(download_files(lms, attempts), lms_roster(tmp_path, lms))
     assert students(found) == [ZOE.id_in(lms)]
-    assert read_submission(found.handins[0].path).program.files == {"utils.py": b"y = 2"}
-    assert found.handins[0].submitted_at == (attempts[0].at if lms.startswith("b") else None)
+    assert read_submission(found.deliveries[0].path).program.files == {"utils.py": b"y = 2"}
+    assert found.deliveries[0].submitted_at == (attempts[0].at if lms.startswith("b") else None)
     assert found.unmatched
     assert all("eve" in name.lower() for name, _ in found.unmatched)
     assert found.absent == (ADA.id_in(lms), SEAN.id_in(lms))
@@ -111,8 +111,8 @@ def test_the_latest_attempt_with_its_helpers_and_no_stranger(tmp_path, collected
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard"])
 def test_text_without_a_file_is_a_hand_in_with_a_problem(tmp_path, collected, lms):
-    (handin,) = collected(download_files(lms, [Attempt(ADA, {})]), lms_roster(tmp_path, lms)).handins
-    assert "Only text or a link" in handin.problem
+    (delivery,) = collected(download_files(lms, [Attempt(ADA, {})]), lms_roster(tmp_path, lms)).deliveries
+    assert "Only text or a link" in delivery.problem
 
 
 def test_canvas_flags_lateness_and_its_renaming_is_undone(tmp_path, collected):
@@ -121,8 +121,8 @@ def test_canvas_flags_lateness_and_its_renaming_is_undone(tmp_path, collected):
         Attempt(ZOE, WORK),
     ]
     found = collected(download_files("canvas", attempts), lms_roster(tmp_path, "canvas"))
-    assert [handin.late_flag for handin in found.handins] == [True, False]
-    assert sorted(file.name for file in found.handins[0].path.iterdir()) == ["pca.py", "utils.py"]
+    assert [delivery.late_flag for delivery in found.deliveries] == [True, False]
+    assert sorted(file.name for file in found.deliveries[0].path.iterdir()) == ["pca.py", "utils.py"]
 
 
 def test_a_canvas_id_is_not_taken_for_another_kind_of_number(collected):
@@ -133,8 +133,8 @@ def test_a_canvas_id_is_not_taken_for_another_kind_of_number(collected):
 @pytest.mark.parametrize("middle", ["file/", "file_/", "file_"])
 def test_each_of_moodles_layouts(tmp_path, collected, middle):
     files = {f"Ada Lovelace_4021_assignsubmission_{middle}pca.py": b"x = 1"}
-    (handin,) = collected(files, lms_roster(tmp_path, "moodle")).handins
-    assert read_submission(handin.path).name == "pca.py"
+    (delivery,) = collected(files, lms_roster(tmp_path, "moodle")).deliveries
+    assert read_submission(delivery.path).name == "pca.py"
 
 
 def test_a_moodle_team_is_not_taken_for_the_participant_with_its_number(tmp_path, collected):
@@ -150,7 +150,7 @@ def test_moodle_namesakes_need_this_assignments_worksheet(tmp_path):
     assert students(collect(download, roster, "pca", tmp_path / "scratch")) == [ZOE.email]
     worksheet = write_sheet("moodle", tmp_path / "worksheet.csv", renumbered, attempts=attempts)
     found = collect(download, roster, "pca", tmp_path / "scratch", times=worksheet)
-    assert [(h.student, h.submitted_at) for h in found.handins] == [
+    assert [(h.student, h.submitted_at) for h in found.deliveries] == [
         (ZOE.email, ON_TIME),
         ("ada2@example.edu", ON_TIME),
     ]
@@ -177,7 +177,9 @@ def test_an_oversized_or_unsafe_upload_costs_only_its_owner(tmp_path):
     ]
     (tmp_path / "all.zip").write_bytes(zipped(download_files("moodle", attempts)))
     roster, limits = lms_roster(tmp_path, "moodle"), FileLimits(archive_mb=0.001)
-    ada, zoe, sean = collect(tmp_path / "all.zip", roster, "pca", tmp_path / "scratch", limits=limits).handins
+    ada, zoe, sean = collect(
+        tmp_path / "all.zip", roster, "pca", tmp_path / "scratch", limits=limits
+    ).deliveries
     assert "over the limit" in ada.problem
     assert zoe.problem is None
     assert "unsafe path" in sean.problem
@@ -194,7 +196,7 @@ def test_utf8_names_without_the_zip_flag(tmp_path):
 def test_a_pattern_reads_any_other_download(collected):
     files = {"hw3+ada+2026-10-04 09:00+a.py": b"x = 0", "hw3+ada+2026-10-05 14:30+b.py": b"x = 1", "log": b""}
     found = collected(files, plain_roster("ada"), pattern=r"hw3\+(?P<id>\w+)\+(?P<time>[^+]+)\+(?P<file>.+)")
-    assert [(code(handin), handin.submitted_at) for handin in found.handins] == [("x = 1", ON_TIME)]
+    assert [(code(delivery), delivery.submitted_at) for delivery in found.deliveries] == [("x = 1", ON_TIME)]
     assert [name for name, _ in found.unmatched] == ["log"]
 
 
@@ -214,7 +216,7 @@ def test_times_from_a_table_made_by_hand(tmp_path):
     roster, times = lms_roster(tmp_path, "canvas"), tmp_path / "times.csv"
     times.write_bytes(b"id,Submitted at\nada,2026-10-05 14:30\nadda,2026-10-05 14:30\n")
     found = collect(download, roster, "pca", tmp_path / "scratch", times=times)
-    assert found.handins[0].submitted_at == ON_TIME
+    assert found.deliveries[0].submitted_at == ON_TIME
     assert [name for name, _ in found.unmatched] == ["times.csv, line 3"]
     times.write_bytes(b"id,Submitted at\nada,05/10/2026 14:30\n")
     with pytest.raises(InputError, match="line 2: '05/10/2026 14:30'"):

@@ -34,7 +34,7 @@ def from_download_to_sheet(folder, lms):
     roster = read_roster(sheet)
     found = collect(write_download(lms, folder / "all.zip", attempts), roster, "pca", folder / "scratch")
     scores = {
-        h.student: float(read_submission(h.path).program.cells[0].source.split()[0]) for h in found.handins
+        h.student: float(read_submission(h.path).program.cells[0].source.split()[0]) for h in found.deliveries
     }
     entries = [Grade(student, scores.get(student.id), 100) for student in roster.students]
     return sheet.read_bytes(), fill_sheet(lms, sheet, entries, roster, names=NAMES)

@@ -1,19 +1,18 @@
-"""`demo`: a course and a simulated class, graded by the same commands that an instructor runs."""
+"""A course with a simulated class that has handed in."""
 
 from pathlib import Path
 
 from numpy.random import RandomState
 
-from pcagrade.cli import preparing
-from pcagrade.cli.console import say
-from pcagrade.cli.grading import GradeCall, grade
 from pcagrade.course.folder import Course, create_course
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole
 from pcagrade.release.handouts import personal_cells
 from pcagrade.release.notebooks import as_notebook
 from pcagrade.release.solve import Filling, filled_in, model_answers, simulated_answers
-from pcagrade.release.stored import Release, open_release
+from pcagrade.release.stored import Release
+from pcagrade.roster.people import read_roster
+from pcagrade.workflow.releasing import release_assignment
 
 CLASS_SIZE = 30
 _MARKER = "simulated-roster.csv"
@@ -54,7 +53,8 @@ _ENDLESS_LOOP = "share = 0\nwhile share < 0.9:\n    k_needed = ..."
 _LOOPER, _DAMAGED, _COPIER, _SOURCE, _LATE = "sim26", "sim27", "sim28", "sim01", "sim29"
 
 
-def run_demo(folder: Path, confined: bool) -> int:
+def simulated_course(folder: Path) -> Course:
+    """The hand-ins are in its `submitted` folder."""
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
         raise InputError(f"{folder} is not empty. Give the demo a new folder.")
     students = [f"sim{number:02}" for number in range(1, CLASS_SIZE + 1)]
@@ -62,19 +62,8 @@ def run_demo(folder: Path, confined: bool) -> int:
     course = create_course(folder)
     settings = course.assignment_file("pca").read_text("utf-8")
     write_whole(course.assignment_file("pca"), settings if "\n[late]" in settings else settings + _SETTINGS)
-    preparing.release(folder, "pca", folder / _MARKER, None, None)
-    _hand_in(course, open_release(course, "pca"))
-    say(f"\nGrading {CLASS_SIZE} simulated students.\n")
-    status = grade(folder, "pca", GradeCall(folder / "submitted", confined=confined))
-    pages = course.results("pca").resolve()
-    say("\nOpen these in a browser:")
-    say(f"  the class report     {(pages / 'report.html').as_uri()}")
-    say(f"  a student's feedback {(pages / 'students' / 'sim20' / 'feedback.html').as_uri()}")
-    say(
-        "And in Jupyter, what a student is given: "
-        f"{course.handouts('pca') / 'students' / 'sim20' / 'pca.ipynb'}"
-    )
-    return status
+    _hand_in(course, release_assignment(course, "pca", read_roster(folder / _MARKER)).release)
+    return course
 
 
 def _hand_in(course: Course, release: Release) -> None:

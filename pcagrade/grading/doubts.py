@@ -1,0 +1,177 @@
+"""Looking behind each lost mark: for the statement that cost it, and for a cause that may be ours."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from pcagrade.grading.flow import Flow, Step
+from pcagrade.grading.machine import (
+    LIBRARIES,
+    Machine,
+    Needs,
+    aliases_in,
+    is_too_new_for,
+    is_typo,
+    lacks_library,
+    parses_in_a_newer_python,
+)
+from pcagrade.install import INSTALLER
+from pcagrade.intake.submission import Submission
+from pcagrade.parts.base import Attempt
+from pcagrade.parts.verdicts import Cause, Hold, Status
+from pcagrade.sandbox import CellFailure, Ending, Program
+from pcagrade.sandbox.records import PAST_THE_DEADLINE
+
+_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)([.\w]*)'")
+_OTHER_IMPORT = re.compile(
+    r"(Import|ModuleNotFound)Error: (?!cannot import name|attempted relative|No module named)"
+)
+_CATCHING = re.compile(r"^\s*except\b|\bsuppress\(|\bfind_spec\(|\bhasattr\(", re.MULTILINE)
+_NAME_ERRORS = ("AttributeError", "TypeError", "ImportError")
+# What stays in a library under its name, and no longer takes what it took.
+_CHANGED_BEHAVIOUR = re.compile(
+    r"AttributeError: .*(was removed|deprecated alias)|only 0-dimensional arrays can be converted"
+    r"|Unable to avoid copy|InvalidParameterError: .*Got 'none'|(destination|array) is read-only"
+)
+_REFUSED = re.compile(r"\[Errno (1|38)\]|^(URLError|gaierror|ConnectionError)")
+# These happen on any machine. A self-check that missed them saw a kernel with older cells in it.
+_MACHINE_FREE = ("NameError", "SyntaxError", "IndentationError")
+
+
+class Doubts:
+    """Reviews one submission. It reads the code only if a mark was lost and something may lie behind that."""
+
+    def __init__(self, submission: Submission, failures: tuple[CellFailure, ...], machine: Machine) -> None:
+        self._submission, self._failures = submission, failures
+        self._needs = Needs(submission.program, machine)
+        self._found: dict[Step, Hold | None] = {}
+
+    def blame(self, attempt: Attempt) -> None:
+        """A wrong value that a stopped statement left behind is that statement's doing."""
+        verdict = attempt.verdict
+        if not self._failures or verdict is None or verdict.status is not Status.WRONG:
+            return
+        for failure in self._failures_behind(attempt):
+            if failure.kind is not Ending.error or not (verdict.mistake or attempt.calls):
+                status = Status.TIMEOUT if failure.kind is Ending.timeout else Status.ERROR
+                stop = f"{failure.place}: {failure.message}"
+                message = f"This is not right, and code that it depends on stopped at {stop}"
+                hint = "Make that statement run to its end: what it left unfinished was used here."
+                attempt.verdict = replace(verdict, status=status, message=message, hint=hint, mistake=None)
+                return
+
+    def hold(self, attempt: Attempt) -> Hold | None:
+        errors = dict.fromkeys(call.message for call in attempt.calls if call.ending)
+        stopped = [failure.message for failure in self._failures_behind(attempt)]
+        # Nothing can be read from a program that was cut off.
+        cut_off = [failure.message for failure in self._failures if failure.message == PAST_THE_DEADLINE]
+        in_code = (
+            map(self._in_the_code, self._flow.behind(attempt.name)) if errors or self._may_hide_a_need else ()
+        )
+        for found in (in_code, map(self._in_an_error, [*stopped, *errors, *cut_off])):
+            if hold := next(filter(None, found), None):
+                return hold
+        return self._passed_elsewhere(attempt)
+
+    def _failures_behind(self, attempt: Attempt) -> list[CellFailure]:
+        steps = self._flow.behind(attempt.name) if self._failures else []
+        return [failure for failure in self._failures if any(step.covers(failure) for step in steps)]
+
+    @cached_property
+    def _flow(self) -> Flow:
+        return Flow(self._submission.program, self._failures, self._needs.is_missing)
+
+    @cached_property
+    def _code(self) -> str:
+        program = self._submission.program
+        helpers = (
+            data.decode(errors="replace") for name, data in program.files.items() if name.endswith(".py")
+        )
+        return "\n".join([*(cell.source for cell in program.cells), *helpers])
+
+    @cached_property
+    def _may_hide_a_need(self) -> bool:
+        """What is lacking raises an error, so it can cost marks only where one is raised or caught."""
+        # The handout's first cell catches one.
+        return bool(self._failures) or len(_CATCHING.findall(self._code)) > (INSTALLER in self._code)
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        return aliases_in(self._flow.steps)
+
+    def _in_the_code(self, step: Step) -> Hold | None:
+        if step not in self._found:
+            is_newer = step.tree is None and parses_in_a_newer_python(step.text)
+            unmet = self._needs.unmet(step, self._aliases)
+            self._found[step] = self._needs.newer_syntax(step) if is_newer else next(unmet, None)
+        return self._found[step]
+
+    def _in_an_error(self, message: str) -> Hold | None:
+        """The message may quote a hidden case, so only the code's own words go into the hold."""
+        machine = self._needs.machine
+        if message == PAST_THE_DEADLINE:
+            hint = "Mend any loop that does not end, so that there is time for the rest."
+            return Hold(Cause.SANDBOX, f"This was not run to its end, because {message}.", hint)
+        if _REFUSED.search(message):
+            reason = "The code starts a process or uses the network, which the grader does not allow."
+            return Hold(
+                Cause.SANDBOX, reason, "Use a plain loop or threads, and only files that you hand in."
+            )
+        if absent := _NO_MODULE.match(message):
+            package, inner = absent.groups()
+            if not inner and package in re.findall(r"\w+", self._code):
+                return None if is_typo(package) else lacks_library(package)
+            if inner and package in (*LIBRARIES, "pcagrade"):
+                return None
+        if absent or _OTHER_IMPORT.match(message):
+            reason = "A library that the code calls needs another, which the grader does not have."
+            return Hold(Cause.LIBRARY, reason, "Do without that call.")
+        if message.startswith(_NAME_ERRORS):
+            words, quoted = set(re.findall(r"\w+", message)), set(re.findall(r"['`](\w+)['`]", message))
+            for name in machine.lacking if quoted & machine.lacking_words else ():
+                *_, owner, last = re.findall(r"\w+", name)
+                if last in quoted and owner in words and last in self._code:
+                    return machine.lacks_name(name)
+        if _CHANGED_BEHAVIOUR.search(message):
+            reason = (
+                "The code stops with an error that older versions of the grader's libraries do not raise."
+            )
+            return Hold(Cause.VERSION, reason, f"Try it with {machine.title('numpy')}.")
+        return None
+
+    def _passed_elsewhere(self, attempt: Attempt) -> Hold | None:
+        part, suite = attempt.question.part, attempt.question.suite
+        if part.id not in self._submission.passed:
+            return None
+        public = attempt.calls[: len(suite.public_half().cases)] if suite else []
+        errors = [
+            failure.message for failure in self._failures_behind(attempt) if failure.kind is Ending.error
+        ]
+        errors += [call.message for call in public if call.ending is Ending.error]
+        if not errors or errors[0].startswith(_MACHINE_FREE):
+            return None
+        reason = "The self-check saved in the notebook ran this without the error that it meets here."
+        return Hold(
+            Cause.ELSEWHERE,
+            reason,
+            "Run `pcagrade check` on the saved file, beside the files that you hand in.",
+        )
+
+
+def warnings_for(program: Program, names: list[str], own: Machine, grader: Machine) -> Iterator[str]:
+    """For a self-check on `own`: what the answers with these names would meet on the grader's machine."""
+    needs = Needs(program, grader)
+    flow = Flow(program, (), needs.is_missing)
+    steps, aliases = (
+        dict.fromkeys(step for name in names for step in flow.behind(name)),
+        aliases_in(flow.steps),
+    )
+    holds = [hold for step in steps for hold in needs.unmet(step, aliases)]
+    holds += [needs.newer_syntax(step) for step in steps if is_too_new_for(grader, step)]
+    yield from dict.fromkeys(f"{hold.message} {hold.hint}" for hold in holds)
+    used = {"python", *(each.package for step in steps for each in step.imports)}
+    shared = [library for library in grader.versions if library in used and library in own.versions]
+    if differing := [library for library in shared if own.title(library) != grader.title(library)]:
+        yours, ours = (", ".join(map(machine.title, differing)) for machine in (own, grader))
+        yield f"You have {yours}; the grader has {ours}. That matters only if your code warns of deprecation."

@@ -1,0 +1,213 @@
+"""What a Python has installed, and what a student's code asks of it that it lacks."""
+
+import ast
+import io
+import json
+import re
+import subprocess
+import sys
+import tokenize
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from pcagrade.grading.flow import Step
+from pcagrade.parts.verdicts import Cause, Hold
+from pcagrade.sandbox import Program
+from pcagrade.sandbox.readable import Interpreter
+
+# By the name under which each is imported.
+LIBRARIES = {
+    "numpy": "NumPy",
+    "scipy": "SciPy",
+    "sklearn": "scikit-learn",
+    "pandas": "pandas",
+    "matplotlib": "Matplotlib",
+    "seaborn": "seaborn",
+}
+_TITLES = {"python": "Python", **LIBRARIES}
+_STOOD_IN_FOR = ("google", "pcagrade", "__main__")
+# Below this length, one letter's difference is as likely to be another library.
+_SHORTEST_TYPO = 5
+_MAY_BE_NEWER = re.compile(r"""(?i:\b[ft]r?|\br[ft])["']|\btype +\w|\b(?:def|class) +\w+ *\[|\bexcept\b.*,""")
+_PARSE = "import sys, libcst; libcst.parse_module(sys.stdin.buffer.read())"
+_PARSE_SECONDS = 60
+
+
+@cache
+def _changes() -> dict[str, Any]:
+    """By library: its `versions`, and for each name that some lack, the first and last that have it."""
+    return dict(json.loads(Path(__file__).with_name("library_changes.json").read_bytes()))
+
+
+def minor(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)[:2]))
+
+
+@dataclass(frozen=True)
+class Machine:
+    """`versions` has "python", and each of LIBRARIES that is installed. `modules` can be imported."""
+
+    versions: Mapping[str, str]
+    modules: frozenset[str]
+
+    def title(self, library: str) -> str:
+        return f"{_TITLES[library]} {'.'.join(map(str, minor(self.versions[library])))}"
+
+    @cached_property
+    def lacking(self) -> dict[str, str]:
+        """Each name or `name(keyword)` that only other versions have, with its library."""
+        lacking: dict[str, str] = {}
+        for library, version in self.versions.items():
+            known, spans = (
+                [minor(each) for each in _changes()[library]["versions"]],
+                _changes()[library]["spans"],
+            )
+            nearest = max((each for each in known if each <= minor(version)), default=known[0])
+            outside = {
+                s for s in set(spans.values()) if not minor(s.split()[0]) <= nearest <= minor(s.split()[1])
+            }
+            lacking |= {name: library for name, span in spans.items() if span in outside}
+        return lacking
+
+    @cached_property
+    def lacking_words(self) -> frozenset[str]:
+        """Code with none of these words in it uses nothing that is lacking."""
+        return frozenset(re.findall(r"\w+", name)[-1] for name in self.lacking)
+
+    def lacks_name(self, name: str) -> Hold:
+        shown = name.replace(")", "=…)")
+        message = (
+            f"The code uses `{shown}`, which the grader's {self.title(self.lacking[name])} does not have."
+        )
+        return Hold(Cause.VERSION, message, f"Do without `{shown}`.")
+
+
+@cache
+def machine_of(python: Interpreter) -> Machine:
+    names = [entry.name for folder in python.import_path if folder.is_dir() for entry in folder.iterdir()]
+    # Reversed, so that the first folder on the path has the last word.
+    installed = dict(
+        name.lower().split("-")[:2] for name in reversed(names) if re.fullmatch(r".+-.+-info", name)
+    )
+    versions = {
+        library: installed[key].removesuffix(".dist").removesuffix(".egg")
+        for library, title in LIBRARIES.items()
+        if (key := title.lower().replace("-", "_")) in installed
+    }
+    modules = {*(name.partition(".")[0] for name in names), *sys.builtin_module_names, *_STOOD_IN_FOR}
+    return Machine({"python": python.version, **versions}, frozenset(filter(str.isidentifier, modules)))
+
+
+def lacks_library(name: str) -> Hold:
+    hint = f"Do without `{name}`, or hand it in too if it is a file of your own."
+    return Hold(Cause.LIBRARY, f"The code imports `{name}`, which the grader does not have.", hint)
+
+
+def is_typo(module: str) -> bool:
+    """Whether the name is a slip of one key from that of a library which every course has."""
+    typed = module.lower()
+    known = (*LIBRARIES, "pcagrade", *sys.stdlib_module_names)
+    return (typed in ("np", "pd", "plt", *known) and module not in known) or any(
+        len(name) >= _SHORTEST_TYPO and name != module and _one_slip_apart(typed, name) for name in known
+    )
+
+
+def _one_slip_apart(typed: str, name: str) -> bool:
+    at = next(
+        (at for at, pair in enumerate(zip(typed, name, strict=False)) if pair[0] != pair[1]),
+        min(len(typed), len(name)),
+    )
+    swapped = typed[at + 1 : at + 2] + typed[at : at + 1] + typed[at + 2 :]
+    return name[at:] in (typed[at + 1 :], swapped) or name[at + 1 :] in (typed[at:], typed[at + 1 :])
+
+
+class Needs:
+    """What one program asks of a machine."""
+
+    def __init__(self, program: Program, machine: Machine) -> None:
+        self.machine = machine
+        self._own = {word for name in program.files for word in name.removesuffix(".py").split("/")}
+        # A notebook may write its own helper module, with %%writefile.
+        self._own |= {name for cell in program.cells for name in re.findall(r"(\w+)\.py\b", cell.source)}
+
+    def is_missing(self, package: str) -> bool:
+        return package not in self.machine.modules and package not in self._own and not is_typo(package)
+
+    def unmet(self, step: Step, aliases: Mapping[str, str]) -> Iterator[Hold]:
+        """`aliases` gives the dotted name behind each imported one."""
+        yield from (lacks_library(each.package) for each in step.imports if self.is_missing(each.package))
+        used = [*(each.dotted for each in step.imports), *_library_names(step, aliases)]
+        yield from (self.machine.lacks_name(name) for name in used if name in self.machine.lacking)
+
+    def newer_syntax(self, step: Step) -> Hold:
+        python = self.machine.title("python")
+        message = f"The code at {step.place} is written for a newer Python than the grader's {python}."
+        return Hold(
+            Cause.PYTHON, message, f"Write it as {python} would, as with other quotes inside an f-string."
+        )
+
+
+def aliases_in(steps: Iterable[Step]) -> dict[str, str]:
+    return {each.name: each.dotted for step in steps for each in step.imports}
+
+
+def _library_names(step: Step, aliases: Mapping[str, str]) -> Iterator[str]:
+    def dotted(node: ast.AST) -> str | None:
+        words: list[str] = []
+        while isinstance(node, ast.Attribute):
+            words, node = [node.attr, *words], node.value
+        return (
+            ".".join([aliases[node.id], *words])
+            if isinstance(node, ast.Name) and node.id in aliases
+            else None
+        )
+
+    for node in step.nodes:
+        if isinstance(node, ast.Attribute) and (name := dotted(node)):
+            yield name
+        elif isinstance(node, ast.Call) and (name := dotted(node.func)):
+            yield from (f"{name}({keyword.arg})" for keyword in node.keywords)
+
+
+def parses_in_a_newer_python(text: str) -> bool:
+    """In a process of its own, since the parser is native code and the text a student's."""
+    if not _MAY_BE_NEWER.search(text):
+        return False
+    with suppress(subprocess.TimeoutExpired):
+        command = [sys.executable, "-P", "-c", _PARSE]
+        return not subprocess.run(
+            command, input=text.encode(), capture_output=True, timeout=_PARSE_SECONDS
+        ).returncode
+    return False
+
+
+def is_too_new_for(machine: Machine, step: Step) -> bool:
+    """Whether code that this Python can parse is a syntax error on that machine's older one."""
+    major, older = minor(machine.versions["python"])
+    if step.tree is None or (major, older) >= sys.version_info[:2]:
+        return False
+    try:
+        ast.parse(step.text, feature_version=(major, older))
+    except SyntaxError as error:
+        return "only supported in" in error.msg
+    return older < 12 and _has_a_newer_f_string(step.text)
+
+
+def _has_a_newer_f_string(text: str) -> bool:
+    """Before Python 3.12, a field could not hold its string's own quotes, a backslash or a line break."""
+    quotes: list[str] = []
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        kind = tokenize.tok_name[token.type]
+        if kind == "FSTRING_END":
+            quotes.pop()
+        elif quotes and kind != "FSTRING_MIDDLE":
+            breaks_line = kind == "NL" and len(quotes[-1]) == 1
+            if breaks_line or any(banned in token.string for banned in ("\\", *quotes)):
+                return True
+        if kind == "FSTRING_START":
+            quotes.append(token.string.lstrip("fFrR"))
+    return False

@@ -1,0 +1,118 @@
+"""Answers that were written where no code reads them: in a Markdown cell, a comment or a broken string."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+
+from pcagrade.intake.programs import Note
+from pcagrade.intake.submission import Submission
+from pcagrade.parts.base import Part
+
+_FEWEST_WORDS_OF_AN_ESSAY = 15
+
+
+class Strays:
+    """`handout()` gives the text that this student was handed, so that it is not taken for their own."""
+
+    def __init__(self, submission: Submission, parts: Sequence[Part], handout: Callable[[], str]) -> None:
+        self._submission, self._parts = submission, parts
+        self._cells = submission.program.cells
+        self._handout = cache(lambda: " ".join(handout().split()))
+
+    def written(self, part: Part) -> str:
+        """What stands in the part's own Markdown cell."""
+        texts = [note.text for note in self._submission.notes if note.answers == part.name and note.text]
+        return "\n\n".join(dict.fromkeys(texts))
+
+    def misquoted(self, part: Part) -> str:
+        """The text of a written answer whose quotation marks Python cannot read."""
+        at = self._answer_cell(part)
+        if at is None or not part.is_written:
+            return ""
+        # A script is cut into statements, and so a broken string into several.
+        following = self._cells[
+            at : self._next_cell_of_ours(at) if self._submission.program.script else at + 1
+        ]
+        quoted = re.search(
+            rf"""^{part.name} *= *r?(\"\"\"|'''|["'“])(.*)""",
+            "\n".join(c.source for c in following),
+            re.M | re.S,
+        )
+        if quoted is None:
+            return ""
+        text, closing, _ = quoted[2].rpartition(quoted[1] if len(quoted[1]) == 3 else "\0")
+        return (text if closing else quoted[2]).strip().strip("”")
+
+    def beside(self, part: Part) -> Note | None:
+        """The student's own text that may be the answer to this unanswered part."""
+        at = self._answer_cell(part)
+        assigns = re.compile(rf"\b{part.name}\b[`*]* *[=:≈] *(?!\.\.\.|[=\s])|\bdef +{part.name}\b")
+        free = [note for note in self._submission.notes if not note.answers]
+        candidates = [note for note in free if assigns.search(note.text)]
+        candidates += self._neighbours(part, at) + self._inside(part, at)
+        if part.is_written:
+            candidates += [note for note in free if part.name in note.text]
+            is_an_essay = part.by_hand or at is None
+            candidates += [
+                n for n in free if is_an_essay and len(n.text.split()) >= _FEWEST_WORDS_OF_AN_ESSAY
+            ]
+        for note in candidates:
+            own = self._own_lines(note.text)
+            if own and (assigns.search(own) or part.may_be_in(own)):
+                return Note(note.label, note.position, own)
+        return None
+
+    def _answer_cell(self, part: Part) -> int | None:
+        return self._answer_cells.get(part.name)
+
+    @cached_property
+    def _answer_cells(self) -> dict[str, int]:
+        binding = re.compile(
+            rf"^(?:def +)?({'|'.join(part.name for part in self._parts)}) *[=(]", re.MULTILINE
+        )
+        return {name: at for at, cell in enumerate(self._cells) for name in binding.findall(cell.source)}
+
+    def _next_cell_of_ours(self, at: int) -> int:
+        later = (n for n in range(at + 1, len(self._cells)) if self._cells[n].source.startswith("work."))
+        return min([*later, *(n for n in self._answer_cells.values() if n > at)], default=len(self._cells))
+
+    def _neighbours(self, part: Part, at: int | None) -> list[Note]:
+        """The notes on either side of the answer's cell, or after its question if that cell is gone."""
+        notes = self._submission.notes
+        own = [note.position for note in notes if note.answers == part.name or _heads(note, part)]
+        found, belongs = [], False
+        for before, note in zip([None, *notes], notes, strict=False):
+            if before is None or before.position != note.position:
+                belongs = at is not None and note.position - at in (0, 1)
+                # Above a question of its own, a note is about the answer before.
+                belongs = belongs and not (note.position == at and at in own)
+            if note.answers or note.text.startswith("##"):
+                is_ours = note.answers or any(_heads(note, other) for other in self._parts)
+                belongs = note.answers == part.name or _heads(note, part) or (belongs and not is_ours)
+            if belongs and not note.answers:
+                found.append(note)
+        return found
+
+    def _inside(self, part: Part, at: int | None) -> list[Note]:
+        """What the cell of a written answer holds besides its empty quotes: comments, or bare prose."""
+        if at is None or not part.is_written:
+            return []
+        script = self._submission.program.script
+        cells = self._cells[at : self._next_cell_of_ours(at) if script else at + 1]
+        lines = "\n".join(cell.source for cell in cells).replace(part.starter, "").splitlines()
+        if script and at:
+            lines = [line for line in self._cells[at - 1].source.splitlines() if line.startswith("#")] + lines
+        prose = (
+            line.lstrip("# ") for line in lines if not line.startswith(("# %%", "work.", f"{part.name} ="))
+        )
+        return [Note(self._cells[at].label, at, "\n".join(prose))]
+
+    def _own_lines(self, text: str) -> str:
+        lines = (line for line in text.splitlines() if not line.startswith(("#", "![", "[Picture: ")))
+        return "\n".join(
+            line for line in lines if not line.strip() or " ".join(line.split()) not in self._handout()
+        ).strip()
+
+
+def _heads(note: Note, part: Part) -> bool:
+    return note.text.startswith(f"### `{part.id}`")

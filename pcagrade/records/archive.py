@@ -1,0 +1,118 @@
+"""An assignment's records. Files are only ever added, each under a name that no other clone can take.
+
+log/TIME-DIGEST.json           what one command added: hand-ins, times and decisions
+files/DIGEST.zip               one hand-in's files
+runs/STUDENT/TIME-DIGEST.json  what the grader made of one hand-in
+"""
+
+import getpass
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from pcagrade.course.stored import DamagedRecord, Stored
+from pcagrade.files import digest_of, write_whole
+from pcagrade.grading.environments import Environment
+from pcagrade.grading.result import Result
+from pcagrade.records.events import Event, LogEntry
+
+# Before anything that a command of ours records.
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+_STAMP = "%Y%m%dT%H%M%S.%fZ"
+
+
+class Run(Stored):
+    """The automatic marks of one hand-in, and a digest of all else that they rest on."""
+
+    by: str
+    at: datetime
+    work: str
+    code: str
+    exercises: str
+    grader: str
+    libraries: str
+    environments: tuple[Environment, ...] = ()
+    result: Result
+
+
+@dataclass(frozen=True)
+class Archive:
+    folder: Path
+
+    @property
+    def user(self) -> str:
+        return _user_name(self.folder.parents[1])
+
+    def entries(self) -> Iterator[tuple[str, LogEntry]]:
+        """Oldest first, each with its name."""
+        for path in _records_in(self.folder / "log"):
+            yield path.stem, LogEntry.read(path)
+
+    def add(self, events: Sequence[Event]) -> tuple[str, LogEntry]:
+        entry = LogEntry(by=self.user, at=_after_all_in(self.folder / "log"), events=tuple(events))
+        return self.keep(entry), entry
+
+    def keep(self, entry: LogEntry) -> str:
+        return _keep(self.folder / "log", entry, entry.at, durable=True)
+
+    def files(self, name: str) -> bytes | None:
+        """None if the copy is gone or damaged."""
+        with suppress(FileNotFoundError):
+            data = (self.folder / "files" / f"{name}.zip").read_bytes()
+            return data if digest_of(data) == name else None
+        return None
+
+    def keep_files(self, data: bytes) -> str:
+        name = digest_of(data)
+        if self.files(name) is None:
+            write_whole(self.folder / "files" / f"{name}.zip", data)
+        return name
+
+    def runs(self, student: str) -> Iterator[Run]:
+        """Newest first. A run can be made again, so a damaged one is as good as none."""
+        for path in reversed(_records_in(self.folder / "runs" / student)):
+            with suppress(DamagedRecord):
+                yield Run.read(path)
+
+    def next_run_time(self, student: str) -> datetime:
+        return _after_all_in(self.folder / "runs" / student)
+
+    def keep_run(self, run: Run) -> None:
+        _keep(self.folder / "runs" / run.result.student, run, run.at, durable=False)
+
+
+def _records_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.json"))
+
+
+def _after_all_in(folder: Path) -> datetime:
+    """Now, or just after the newest record if a colleague's clock runs ahead."""
+    now = datetime.now(UTC)
+    for newest in _records_in(folder)[-1:]:
+        with suppress(ValueError):
+            stamp = datetime.strptime(newest.name.partition("-")[0], _STAMP).replace(tzinfo=UTC)
+            return max(now, stamp + timedelta(microseconds=1))
+    return now
+
+
+def _keep(folder: Path, record: Stored, at: datetime, durable: bool) -> str:
+    data = record.model_dump_json().encode() + b"\n"
+    name = f"{at:{_STAMP}}-{digest_of(data)[:8]}"
+    write_whole(folder / f"{name}.json", data, durable=durable)
+    return name
+
+
+@cache
+def _user_name(folder: Path) -> str:
+    """The name that git would put on a commit here, or else the login."""
+    with suppress(OSError):
+        asked = subprocess.run(["git", "config", "user.name"], cwd=folder, capture_output=True)
+        if name := asked.stdout.decode(errors="replace").strip():
+            return name
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return "unknown"

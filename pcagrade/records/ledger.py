@@ -1,0 +1,159 @@
+"""What an assignment's events come to: which work stands, when it came in, and what people decided."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from pcagrade.errors import InputError
+from pcagrade.grading.result import ManualMark
+from pcagrade.lms.moodle_status import LmsStatus
+from pcagrade.parts.verdicts import Cause
+from pcagrade.records.archive import Archive
+from pcagrade.records.events import (
+    Content,
+    Event,
+    HandIn,
+    MarkSet,
+    Reassigned,
+    Settled,
+    StatusSeen,
+    TimeGiven,
+    Unmatched,
+)
+from pcagrade.roster.people import Roster
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One setting or taking back of a manual mark. `entry` names its place in the log."""
+
+    event: MarkSet
+    entry: str
+    by: str
+
+
+class Ledger:
+    def __init__(self, archive: Archive, roster: Roster) -> None:
+        self.archive, self._roster = archive, roster
+        self.handins: dict[str, list[HandIn]] = defaultdict(list)
+        self.statuses: dict[str, list[LmsStatus]] = defaultdict(list)
+        self.decisions: dict[str, dict[str, list[Decision]]] = defaultdict(lambda: defaultdict(list))
+        self.variants: dict[str, str] = {}
+        self.unmatched: tuple[tuple[str, str], ...] = ()
+        self.times: dict[tuple[str, str], datetime] = {}
+        self._settled: dict[tuple[str, str], set[tuple[str, Cause]]] = defaultdict(set)
+        for name, entry in archive.entries():
+            self.suppose(entry.events, name, entry.by)
+
+    def add(self, events: Sequence[Event]) -> None:
+        if events:
+            name, entry = self.archive.add(events)
+            self.suppose(events, name, entry.by)
+
+    def suppose(self, events: Iterable[Event], entry: str = "", by: str = "") -> None:
+        """Take the events into account, without storing them."""
+        for event in events:
+            if isinstance(event, Unmatched):
+                self.unmatched = event.files
+                continue
+            student = self._known(event.student, entry)
+            match event:
+                case HandIn():
+                    self.handins[student].append(event)
+                case TimeGiven():
+                    self.times[student, event.code] = event.submitted_at
+                case StatusSeen():
+                    self.statuses[student].append(event.status)
+                case MarkSet():
+                    self.decisions[student][event.part].append(Decision(event, entry, by))
+                case Reassigned():
+                    self.variants[student] = self._known(event.variant, entry)
+                case Settled():
+                    self._settled[student, event.code].update(event.holds)
+
+    def _known(self, student: str, entry: str) -> str:
+        if (found := self._roster.find(student)) is None:
+            raise InputError(
+                f"{self.archive.folder / 'log' / entry}.json is about {student!r}, who is not in the "
+                "release. "
+                "Fetch the newer file in released/, or release again with them on the roster."
+            )
+        return found.id
+
+    def standing(self, student: str) -> HandIn | None:
+        """The hand-in to grade, with the time that counts for it."""
+        return self._standing(self.handins.get(student, ()))[0]
+
+    def passed_over(self, handin: HandIn) -> str | None:
+        """Why this hand-in would not take the place of the one that stands, if it would not."""
+        return self._standing([*self.handins.get(handin.student, ()), handin])[1]
+
+    def _standing(self, handins: Sequence[HandIn]) -> tuple[HandIn | None, str | None]:
+        current, reason = None, None
+        for at, handin in enumerate(handins):
+            timed = self._timed(handin, current)
+            reason = _outranked(timed, current, handins[:at]) if current else None
+            current = current if reason else timed
+        return current, reason
+
+    def _timed(self, handin: HandIn, current: HandIn | None) -> HandIn:
+        """A given time outranks a download's. A mended file is as late as the one that it mends."""
+        time, flag = self.times.get((handin.student, handin.code), handin.submitted_at), handin.late_flag
+        attempt = handin.attempt
+        if current and (handin.by_hand or handin.code == current.code):
+            time, flag = time or current.submitted_at, current.late_flag if flag is None else flag
+            attempt = handin.attempt or current.attempt
+        return handin.model_copy(update={"submitted_at": time, "late_flag": flag, "attempt": attempt})
+
+    def status(self, student: str) -> LmsStatus | None:
+        seen = self.statuses.get(student)
+        return seen[-1] if seen else None
+
+    def lms_due(self, student: str) -> datetime | None:
+        """The latest that the student was ever given, so that an older sheet takes no extension away."""
+        return max((status.due for status in self.statuses.get(student, ()) if status.due), default=None)
+
+    def marks(self, student: str) -> dict[str, ManualMark]:
+        decided = self.decisions.get(student, {}).items()
+        return {part: mark for part, decisions in decided if decisions and (mark := decisions[-1].event.mark)}
+
+    def clashes(self, student: str) -> list[tuple[Decision, Decision]]:
+        """Pairs of differing marks for one part, where the later one's author had not seen the earlier."""
+        pairs = (
+            decisions[-2:] for decisions in self.decisions.get(student, {}).values() if len(decisions) > 1
+        )
+        return [
+            (first, second)
+            for first, second in pairs
+            if second.event.replaces != first.entry and second.event.mark != first.event.mark
+        ]
+
+    def settled(self, student: str, code: str) -> set[tuple[str, Cause]]:
+        return self._settled.get((student, code), set())
+
+
+def _outranked(new: HandIn, current: HandIn, earlier: Sequence[HandIn]) -> str | None:
+    if new.by_hand or (new.work == current.work and not _is_before(new, current)):
+        return None
+    is_work, stands_as_work = new.content is Content.WORK, current.content is Content.WORK
+    if not current.by_hand and _is_before(new, current):
+        return "This download holds an earlier attempt than the one that is graded."
+    is_known = any(
+        old.work == new.work or (old.code == new.code != current.code) for old in earlier
+    ) and not _is_before(current, new)
+    if current.by_hand and (is_known or (stands_as_work and not is_work)):
+        return "The file that was graded by hand stands in place of the one in this download."
+    if is_known and (stands_as_work or not is_work):
+        return "This download holds work that a later hand-in has replaced."
+    if stands_as_work and new.content in (Content.BLANK, Content.FOREIGN):
+        return "This file answers nothing of this assignment, so the earlier one stands."
+    return None
+
+
+def _is_before(first: HandIn, second: HandIn) -> bool:
+    """False too where the two cannot be compared, as when only one time has a zone."""
+    if first.attempt and second.attempt:
+        return first.attempt < second.attempt
+    one, other = first.submitted_at, second.submitted_at
+    return bool(one and other and bool(one.tzinfo) == bool(other.tzinfo) and one < other)

@@ -1,0 +1,88 @@
+"""Who on a new roster is who in an earlier release. Nobody takes over another's place without evidence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from pcagrade.errors import InputError
+from pcagrade.ids import match_key
+from pcagrade.roster.matching import is_another_person, names_differ
+from pcagrade.roster.people import Roster, Student, is_telling
+
+_NEXT_TERM = "A new class needs a course folder of its own, from `pcagrade init`."
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """The roster now calls `student` by `new_id`; `evidence` names the columns that stayed the same."""
+
+    student: str
+    new_id: str
+    evidence: tuple[str, ...]
+
+
+def merged(released: Roster, roster: Roster, has_work: bool) -> tuple[list[Student], list[Renaming]]:
+    """The roster's students, each under their first id, with any new one as an alias."""
+    before = {match_key(student.id): student for student in released.students}
+    listed = {match_key(student.id) for student in roster.students}
+    students, renamings = [], []
+    for student in roster.students:
+        known, aliases = before.get(match_key(student.id)), student.aliases
+        if known and is_another_person(released, known, student):
+            raise InputError(
+                f"The id {student.id!r} was released to {_described(known)}, and this roster gives it to "
+                f"{_described(student)}. If the ids are row numbers, put the rows back in their order. "
+                f"{_NEXT_TERM}"
+            )
+        if known is None and (found := _former(released, roster, student, listed)):
+            known, evidence = found
+            aliases = {roster.id_column: student.id, **aliases}
+            listed.add(match_key(known.id))
+            if match_key(known.alias(roster.id_column) or "") != match_key(student.id):
+                renamings.append(Renaming(known.id, student.id, evidence))
+        current = known and replace(known, name=student.name or known.name, aliases=known.aliases | aliases)
+        students.append(current or student)
+    staying = sum(match_key(student.id) in before for student in students)
+    newcomers = len(students) - staying
+    # A few names alone are latecomers. Otherwise a student who repeats would be given last year's work.
+    if (
+        has_work
+        and 2 * staying < len(before)
+        and newcomers
+        and (staying or 2 * newcomers > max(len(before), 2))
+    ):
+        raise InputError(
+            f"This roster has only {staying} of the {len(before)} students whose work is stored here, and "
+            f"{newcomers} new. {_NEXT_TERM} To add to this class, list its earlier students too."
+        )
+    return students, renamings
+
+
+def _former(
+    released: Roster, roster: Roster, student: Student, listed: set[str]
+) -> tuple[Student, tuple[str, ...]] | None:
+    """The student who has left the roster and is this one under another id."""
+    shared: dict[Student, list[str]] = {}
+    for column, former in _holders(released, roster, student):
+        if match_key(former.id) not in listed:
+            shared.setdefault(former, []).append(column)
+    if not shared:
+        return None
+    (former, columns), *others = shared.items()
+    if others or (names_differ(former.name, student.name) and len(columns) < 2):
+        raise InputError(
+            f"{student.id!r} is new, but has the {columns[0]} of {former.id!r}, who has left the roster. "
+            "If they "
+            "are one person, give them their earlier id or name in the roster; if not, empty that cell."
+        )
+    return former, tuple(columns)
+
+
+def _holders(released: Roster, roster: Roster, student: Student) -> Iterator[tuple[str, Student]]:
+    for column, value in {roster.id_column: student.id, **student.aliases}.items():
+        is_own = column == roster.id_column or (is_telling(column, value) and roster.find_in(column, value))
+        if is_own and (former := released.find_in(column, value)):
+            yield column, former
+
+
+def _described(student: Student) -> str:
+    return " ".join([student.name, *student.aliases.values()][:2]).strip()

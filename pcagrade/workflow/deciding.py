@@ -1,0 +1,184 @@
+"""What people decide: manual marks, whose variant a student used, and letting held marks stand."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pcagrade.course.folder import Course
+from pcagrade.course.outputs import write_outputs
+from pcagrade.errors import InputError
+from pcagrade.grading.result import ManualMark, PartResult, Result
+from pcagrade.records.events import Event, MarkSet, Reassigned, Settled
+from pcagrade.records.ledger import Ledger
+from pcagrade.release.stored import Release
+from pcagrade.roster.tables import parse_number
+from pcagrade.workflow.opening import open_ledger, open_release
+from pcagrade.workflow.sheets import SheetRow, filled_rows, mark_version, marking_sheet
+from pcagrade.workflow.update import Move, Updater
+
+
+@dataclass(frozen=True)
+class Decided:
+    """`count` decisions were stored. `left` says of each row of a sheet that was passed over why."""
+
+    count: int
+    moves: list[Move]
+    left: list[str] = field(default_factory=list)
+
+
+class _Books:
+    """One assignment's records, open for deciding. Use it while the course is locked."""
+
+    def __init__(self, course: Course, name: str) -> None:
+        self.release: Release = open_release(course, name)
+        self.ledger: Ledger = open_ledger(course, self.release)
+        self.updater = Updater(course, self.release, self.ledger)
+
+    def store(self, events: Sequence[Event], left: Sequence[str] = ()) -> Decided:
+        self.ledger.add(events)
+        return Decided(len(events), self.updater.update().moves, list(left))
+
+    def student(self, text: str) -> str:
+        return self.release.entry(text).student.id
+
+    def part(self, text: str) -> str:
+        parts = self.release.assignment.parts
+        if (found := next((part for part in parts if part.casefold() == text.casefold()), None)) is None:
+            raise InputError(f"There is no part {text!r}. Use one of: {', '.join(parts)}.")
+        return text if text in parts else found
+
+    def result(self, student: str) -> Result | None:
+        return self.updater.stored_result(student)
+
+    def marked_part(self, student: str, part: str) -> PartResult:
+        result = self.result(student)
+        if result is None or part not in (each.id for each in result.parts):
+            raise InputError(f"{student} has no result for {part} yet. Grade their work first.")
+        return result.part(part)
+
+    def new_mark(
+        self, student: str, part: str, points: str, comment: str | None, answer: str | None
+    ) -> ManualMark:
+        """Without a `comment` the earlier one stays. `answer` is the digest of what the marker saw."""
+        most, number = self.release.assignment.parts[part].points, parse_number(points)
+        if number is None or not math.isfinite(number) or not 0 <= number <= most:
+            raise InputError(f"{points!r} is not a mark for {part}. Give a number from 0 to {most:g}.")
+        now = self.marked_part(student, part)
+        earlier = now.manual.comment if now.manual else ""
+        return ManualMark(number, most, earlier if comment is None else comment, answer or now.answer_digest)
+
+    def event(self, student: str, part: str, mark: ManualMark | None, sheet: str | None = None) -> MarkSet:
+        decisions = self.ledger.decisions[student][part]
+        seen = decisions[-1].entry if decisions else None
+        return MarkSet(student=student, part=part, mark=mark, replaces=seen, sheet=sheet)
+
+
+def set_mark(course: Course, name: str, student: str, part: str, points: str, comment: str | None) -> Decided:
+    with course.locked():
+        books = _Books(course, name)
+        student, part = books.student(student), books.part(part)
+        return books.store([books.event(student, part, books.new_mark(student, part, points, comment, None))])
+
+
+def take_mark_back(course: Course, name: str, student: str, part: str) -> Decided:
+    with course.locked():
+        books = _Books(course, name)
+        if part not in books.ledger.marks(owner := books.student(student)):
+            raise InputError(f"{student} has no manual mark for {part!r} to take back.")
+        return books.store([books.event(owner, part, None)])
+
+
+def write_sheet(course: Course, name: str, part: str, out: Path) -> None:
+    with course.locked():
+        books = _Books(course, name)
+        results = filter(None, map(books.result, books.release.entries))
+        write_outputs(course, {out: marking_sheet(books.release, books.ledger, results, books.part(part))})
+
+
+def import_sheet(course: Course, name: str, path: Path) -> Decided:
+    """One bad row refuses the whole sheet."""
+    with course.locked():
+        books = _Books(course, name)
+        events: dict[tuple[str, str], MarkSet] = {}
+        left = []
+        for row in filled_rows(path):
+            try:
+                found = _decision_in(books, row, path.name)
+                if (
+                    isinstance(found, MarkSet)
+                    and events.setdefault((found.student, found.part), found) != found
+                ):
+                    raise InputError(
+                        f"{row.student} already has another mark for {row.part} in this sheet. Keep one."
+                    )
+            except InputError as error:
+                raise InputError(f"{row.place}: {error}") from error
+            left += [f"{row.place}: {found}"] if isinstance(found, str) else []
+        return books.store(list(events.values()), left)
+
+
+def _decision_in(books: _Books, row: SheetRow, sheet: str) -> MarkSet | str | None:
+    """The row's mark, or why it is passed over, or None if it says nothing new."""
+    student, part = books.student(row.student), books.part(row.part)
+    decisions = books.ledger.decisions[student][part]
+    marks, now = (
+        [each.event.mark for each in decisions if each.event.mark],
+        books.ledger.marks(student).get(part),
+    )
+    is_fresh = row.mark_version == mark_version(books.ledger, student, part)
+    if not row.points:
+        # The sheet came with the comment that the mark had then.
+        if row.comment in (mark.comment.strip() for mark in ([now] if is_fresh and now else marks)):
+            return None
+        if now is None:
+            raise InputError(
+                "this row has a comment but no points, and a comment goes with a mark. Add the points."
+            )
+        new = ManualMark(now.points, now.out_of, row.comment, now.answer_digest)
+    else:
+        new = books.new_mark(student, part, row.points, row.comment or None, row.answer_version)
+
+    def says_the_same(mark: ManualMark) -> bool:
+        return mark.points == new.points and row.comment in ("", mark.comment.strip())
+
+    if now and says_the_same(now) and (now == new or not is_fresh):
+        return None
+    if decisions and not is_fresh:
+        newer = (
+            f"{student}'s mark for {part} has since been {f'set to {now.points:g}' if now else 'taken back'}"
+        )
+        if any(map(says_the_same, marks)):
+            return f"{newer}, which stands."
+        if row.mark_version and decisions[-1].event.sheet != sheet:
+            raise InputError(
+                f"{newer} by {decisions[-1].by}. Empty this row, or set the mark with `pcagrade mark`."
+            )
+    return books.event(student, part, new, sheet)
+
+
+def reassign(course: Course, name: str, student: str, variant: str) -> tuple[str, str]:
+    """Returns the two students' ids."""
+    with course.locked():
+        books = _Books(course, name)
+        event = Reassigned(student=books.student(student), variant=books.student(variant))
+        books.ledger.add([event])
+        if books.ledger.handins:
+            books.updater.update()
+    return event.student, event.variant
+
+
+def settle(course: Course, name: str, students: Sequence[str]) -> Decided:
+    """Lets the provisional marks of these students stand, or with none given, everyone's."""
+    with course.locked():
+        books, events = _Books(course, name), []
+        for student in dict.fromkeys(map(books.student, students)) or books.release.entries:
+            result, handin = books.result(student), books.ledger.standing(student)
+            if result and handin and result.is_held:
+                holds = tuple(
+                    (part.id, hold.cause) for part in result.parts if part.is_held for hold in part.holds
+                )
+                events.append(Settled(student=student, code=handin.code, holds=holds))
+            elif students:
+                raise InputError(f"Nothing of {student}'s is held.")
+        return books.store(events)

@@ -1,0 +1,98 @@
+"""Returning grades: as a table of our own, or in an LMS's sheet."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pcagrade.course.folder import Course
+from pcagrade.course.outputs import refuse_unless_free, write_outputs
+from pcagrade.errors import InputError
+from pcagrade.lms import moodle
+from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet, read_sheet
+from pcagrade.lms.moodle_status import Stage, statuses
+from pcagrade.records.ledger import Ledger
+from pcagrade.records.results import ResultStore
+from pcagrade.records.standings import Standing, State, grades_csv
+from pcagrade.release.stored import Release
+from pcagrade.roster.tables import Table
+from pcagrade.workflow.opening import open_ledger, open_release
+from pcagrade.workflow.receiving import status_events
+from pcagrade.workflow.update import Update, Updater
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: list[Path]
+    notes: list[str]
+    update: Update
+
+
+def export_table(course: Course, name: str, out: Path) -> Exported:
+    release = open_release(course, name)
+    with course.locked():
+        done = Updater(course, release, _ledger_with_work(course, release)).update()
+    write_outputs(course, {out: grades_csv(release, done.standings)})
+    return Exported([out], [], done)
+
+
+def export_sheet(course: Course, name: str, lms: str, into: Path, out: Path, column: str | None) -> Exported:
+    """Fills the sheet `into`, and writes the feedback pages in a zip beside it."""
+    release, table = open_release(course, name), read_sheet(into)
+    if out.resolve() == into.resolve():
+        raise InputError(f"--out would replace {into}. Choose another name.")
+    refuse_unless_free(course, out.parent)
+    assignment, store = release.assignment, ResultStore(course.results(name))
+    names = (name, assignment.settings.title)
+    # A sheet that cannot be filled is refused before anything in it is believed.
+    fill_sheet(lms, table, [], release.roster, names=names, column=column)
+    with course.locked():
+        ledger = _ledger_with_work(course, release)
+        newer = _heed_worksheet(course, release, ledger, table)
+        done = Updater(course, release, ledger).update()
+        grades = [
+            _grade(standing, store)
+            for standing in done.standings
+            if standing.state is not State.NOTHING_HANDED_IN and standing.student.id not in newer
+        ]
+        filled = fill_sheet(lms, table, grades, release.roster, names=names, column=column)
+        pages = out.with_name(f"{out.stem}-feedback.zip")
+        write_outputs(course, {out: filled.content, pages: feedback_zip(lms, grades, table, release.roster)})
+    notes = list(filled.notes)
+    if newer:
+        notes.append(
+            f"Handed in again since their work was downloaded, so left without a grade: {', '.join(newer)}."
+        )
+    return Exported([out, pages], notes + [moodle.UPLOAD_STEPS] * (lms == "moodle"), done)
+
+
+def _ledger_with_work(course: Course, release: Release) -> Ledger:
+    ledger, name = open_ledger(course, release), release.assignment.name
+    if not ledger.handins:
+        raise InputError(f"{name} has no results. Run `pcagrade grade {name} PATH` first.")
+    return ledger
+
+
+def _heed_worksheet(course: Course, release: Release, ledger: Ledger, table: Table) -> list[str]:
+    """Takes drafts and extensions from Moodle's worksheet. Returns who has newer work there than we have."""
+    events, newer = [], []
+    for student, status in statuses(table, release.roster).items():
+        before = ledger.status(student)
+        is_newer = before and ledger.handins.get(student) and _is_later(status.modified, before.modified)
+        if is_newer and status.stage is Stage.SUBMITTED:
+            newer.append(student)
+        else:
+            events += status_events(ledger, student, status)
+    (ledger.add if course.is_writable else ledger.suppose)(events)
+    return newer
+
+
+def _is_later(first: datetime | None, second: datetime | None) -> bool:
+    return first is not None and (second is None or first > second)
+
+
+def _grade(standing: Standing, store: ResultStore) -> Grade:
+    result = standing.result
+    if result is None or standing.grade is None:
+        return Grade(standing.student, None, 0.0, excused=standing.lateness.excused)
+    remark = f"{'Your file could not be graded.' if result.unreadable else ''} {result.late_note}"
+    return Grade(standing.student, standing.grade, result.max_score, remark, page=store.page(result.student))

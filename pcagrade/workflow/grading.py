@@ -1,0 +1,93 @@
+"""Grading a class, and trying held work again in another environment."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pcagrade.course.folder import Course
+from pcagrade.errors import InputError
+from pcagrade.grading.environments import candidates, described, interpreter_of
+from pcagrade.grading.result import Result
+from pcagrade.parts.verdicts import Cause
+from pcagrade.release.stored import Release
+from pcagrade.sandbox import Worker
+from pcagrade.workflow.opening import open_ledger, open_release
+from pcagrade.workflow.receiving import receive
+from pcagrade.workflow.update import Move, Running, Update, Updater
+
+
+@dataclass(frozen=True)
+class Graded:
+    """`students` are those whom the call was about."""
+
+    release: Release
+    students: set[str]
+    update: Update
+
+
+def grade_class(
+    course: Course,
+    name: str,
+    running: Running,
+    path: Path | None = None,
+    student: str | None = None,
+    times: Path | None = None,
+    dry_run: bool = False,
+    on_result: Callable[[Result], object] = lambda result: None,
+) -> Graded:
+    """Stores what is new at `path`, if that is given, and marks whatever is new or changed."""
+    release = open_release(course, name)
+    with course.locked(), tempfile.TemporaryDirectory(prefix="pcagrade-") as scratch:
+        ledger = open_ledger(course, release)
+        if path is None and not ledger.handins:
+            raise InputError(f"{name} has no stored hand-ins yet. Give the path of a download.")
+        receipt = receive(course, release, ledger, Path(scratch), path, student, times)
+        running = replace(running, private=(Path(scratch), *([path.resolve()] if path else [])))
+        updater = Updater(course, release, ledger, running, dry_run=dry_run, staged=receipt.staged)
+        if not dry_run:
+            receipt.keep()
+        only = receipt.students if student else None
+        return Graded(release, receipt.students, updater.update(only, None, receipt.passed_over, on_result))
+
+
+@dataclass(frozen=True)
+class Retried:
+    """`tried` describes each environment that was used, and `failures` says why others could not be made."""
+
+    tried: list[str]
+    failures: list[str]
+    moves: list[Move]
+    update: Update
+
+
+def retry(course: Course, name: str, running: Running, python: str | None, extras: Sequence[str]) -> Retried:
+    """Runs held work in one second environment after another, until none is left that could help."""
+    release = open_release(course, name)
+    with course.locked():
+        updater = Updater(course, release, open_ledger(course, release), running)
+        done = updater.update()
+        tried, failures, moves = [], [], list(done.moves)
+        for environment in candidates(python, tuple(extras), Cause.PYTHON in _causes(done)):
+            if not any(cause.yields_to_retry for cause in _causes(done)):
+                break
+            try:
+                interpreter = interpreter_of(environment)
+                # Shows that it can be confined, while the reason why not can still be told.
+                with Worker(confined=running.confined, python=interpreter):
+                    tried.append(described(interpreter, environment.extras))
+            except InputError as error:
+                failures.append(
+                    f"Python {environment.python} with its {environment.libraries} libraries: {error}"
+                )
+                continue
+            done = updater.update(retry_in=environment)
+            moves += done.moves
+    if failures and not tried:
+        raise InputError(f"Nothing could be tried. {failures[-1]}")
+    return Retried(tried, failures, moves, done)
+
+
+def _causes(done: Update) -> set[Cause]:
+    results = (standing.result for standing in done.standings if standing.result)
+    return {hold.cause for result in results for part in result.parts if part.is_held for hold in part.holds}

@@ -1,0 +1,219 @@
+"""From a download, a file or a table of times to the events that it adds."""
+
+import re
+import shutil
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.folder import Course
+from pcagrade.errors import InputError
+from pcagrade.files import digest_of, zipped
+from pcagrade.intake.archives import UnreadableSubmission
+from pcagrade.intake.downloads import collect
+from pcagrade.intake.folders import Collection, Delivery
+from pcagrade.intake.submission import Submission, gather
+from pcagrade.lms import blackboard, brightspace, canvas, moodle
+from pcagrade.lms.moodle_status import LmsStatus, Stage, refuse_another_zone, statuses
+from pcagrade.records.archive import Archive
+from pcagrade.records.events import Content, Event, HandIn, StatusSeen, TimeGiven, Unmatched
+from pcagrade.records.ledger import Ledger
+from pcagrade.records.standings import NOT_SUBMITTED
+from pcagrade.release.stored import Release
+from pcagrade.roster.tables import Table
+from pcagrade.roster.times import Times, times_in, times_table
+
+# Canvas's names are the least distinctive, so it loses a tie.
+FORMATS = (moodle.DOWNLOAD, blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD)
+# In a smaller download, a few mishaps can make up all of it.
+_FEWEST_FOR_A_VERDICT = 8
+
+
+@dataclass
+class Receipt:
+    """What came in. Until it is kept, the files lie in `staged` and the ledger only supposes the events."""
+
+    ledger: Ledger
+    staged: Archive
+    events: list[Event] = field(default_factory=list)
+    students: set[str] = field(default_factory=set)
+    passed_over: dict[str, str] = field(default_factory=dict)
+
+    def note(self, *events: Event) -> None:
+        self.ledger.suppose(events)
+        self.events += events
+
+    def take(self, handin: HandIn) -> None:
+        """A hand-in that is known already is added again only if that makes it stand."""
+        if reason := self.ledger.passed_over(handin):
+            self.passed_over[handin.student] = reason
+        known, current = self.ledger.handins.get(handin.student, ()), self.ledger.standing(handin.student)
+        if handin not in known or (not reason and current and current.work != handin.work):
+            self.note(handin)
+
+    def keep(self) -> None:
+        archive = self.ledger.archive
+        if (staged := self.staged.folder / "files").exists():
+            shutil.copytree(staged, archive.folder / "files", copy_function=shutil.move, dirs_exist_ok=True)
+        if self.events:
+            archive.add(self.events)
+
+
+def receive(
+    course: Course,
+    release: Release,
+    ledger: Ledger,
+    scratch: Path,
+    path: Path | None,
+    student: str | None,
+    times: Path | None,
+) -> Receipt:
+    """`path` is a download, or the work of `student`. Without it, `times` is about stored work."""
+    receipt = Receipt(ledger, Archive(scratch / "staged"))
+    table = times_table(times, release.roster) if times else None
+    given, seen = Times({}, ()), {}
+    if table:
+        refuse_another_zone(table, release.assignment.settings.late)
+        given, seen = times_in(table, release.roster), statuses(table, release.roster)
+    owner = student and release.entry(student).student.id
+    found = _collected(course, release, scratch, path, owner, table) if path else Collection((), ())
+    read = [_handin(release, receipt, each, by_hand=bool(owner)) for each in found.deliveries]
+    if path and not owner:
+        _refuse_another_download(release, ledger, path, read)
+        if (unmatched := tuple(sorted(found.unmatched + given.unmatched))) != ledger.unmatched:
+            receipt.note(Unmatched(files=unmatched))
+    handins = {handin.student: handin for handin, _ in read}
+    for each in [owner] if owner else release.entries:
+        handin, status = handins.get(each), seen.get(each)
+        timed = handin if path else ledger.standing(each)
+        # A reopened student's time is that of the reopening.
+        is_of_no_use = status and (status.stage is Stage.REOPENED or _is_stale(ledger, each, status))
+        if (
+            timed
+            and (time := given.by_student.get(each))
+            and not is_of_no_use
+            and ledger.times.get((each, timed.code)) != time
+        ):
+            receipt.note(TimeGiven(student=each, code=timed.code, submitted_at=time))
+        if handin:
+            receipt.take(handin)
+        if status:
+            receipt.note(*status_events(ledger, each, status))
+    receipt.students = set(handins if path else [owner] if owner else ledger.handins)
+    return receipt
+
+
+def status_events(ledger: Ledger, student: str, status: LmsStatus) -> list[Event]:
+    """What a worksheet's row adds. Work that Moodle holds back is held here too, even with no file."""
+    if status == ledger.status(student) or _is_stale(ledger, student, status):
+        return []
+    events: list[Event] = [StatusSeen(student=student, status=status)]
+    if (problem := NOT_SUBMITTED.get(status.stage)) and not ledger.handins.get(student):
+        events.append(
+            HandIn(
+                student=student,
+                files=None,
+                code=digest_of(problem),
+                content=Content.UNREADABLE,
+                problem=problem,
+            )
+        )
+    return events
+
+
+def _is_stale(ledger: Ledger, student: str, status: LmsStatus) -> bool:
+    """Whether the row is from a worksheet older than one that has been read."""
+    seen = ledger.statuses.get(student)
+    if not seen or status == seen[-1]:
+        return False
+    is_older = seen[-1].modified is not None and (
+        status.modified is None or status.modified < seen[-1].modified
+    )
+    return is_older or (status in seen and status.stage is not seen[-1].stage)
+
+
+def _collected(
+    course: Course, release: Release, scratch: Path, path: Path, owner: str | None, table: Table | None
+) -> Collection:
+    if not path.exists():
+        raise InputError(f"There is no {path}. Check the path.")
+    if owner:
+        return Collection((Delivery(owner, path),), ())
+    assignment = release.assignment
+    roster = moodle.with_participants(release.roster, table) if table else release.roster
+    pattern, limits = course.settings.download_pattern, assignment.settings.files
+    found = collect(path, roster, assignment.name, scratch, FORMATS, pattern, limits)
+    if found.deliveries:
+        return found
+    if not found.unmatched:
+        raise InputError(
+            f"No file in {path} belongs to a student on the roster: it is empty. Check the path."
+        )
+    name, reason = found.unmatched[0]
+    if all(each.startswith(f"{assignment.name}-") for each, _ in found.unmatched):
+        reason = "it looks like GitHub Classroom's, and its login is not on the roster; add a column `github`"
+    raise InputError(f"No file in {path} belongs to a student on the roster. As for {name!r}, {reason}.")
+
+
+def _handin(
+    release: Release, receipt: Receipt, delivery: Delivery, by_hand: bool
+) -> tuple[HandIn, str | None]:
+    """The hand-in, and the other assignment whose handout it is, if it is one."""
+    facts = {name: getattr(delivery, name) for name in ("student", "submitted_at", "late_flag", "attempt")}
+    handin = partial(HandIn, by_hand=by_hand, **facts)
+    ledger, problem, files = receipt.ledger, delivery.problem, {}
+    try:
+        files = (
+            {} if problem else gather(delivery.path, release.assignment.settings.files, with_helpers=by_hand)
+        )
+    except UnreadableSubmission as reason:
+        problem = str(reason)
+    if problem:
+        return handin(files=None, code=digest_of(problem), content=Content.UNREADABLE, problem=problem), None
+    data = zipped(files, compressed=False)
+    if ledger.archive.files(name := digest_of(data)) is None:
+        receipt.staged.keep_files(data)
+    known = next((old for old in ledger.handins.get(delivery.student, ()) if old.files == name), None)
+    if known and known.content is Content.WORK:
+        return handin(files=name, code=known.code, content=known.content), None
+    work = release.scheme.read_work(release.entries[delivery.student], files)
+    if isinstance(work, str):
+        return handin(files=name, code=digest_of(work), content=Content.UNREADABLE), None
+    other = work.typed_start[0] if work.typed_start[0] != release.assignment.name else None
+    content = Content.FOREIGN if other else _content_of(work, release.assignment)
+    return handin(files=name, code=work.digest, content=content), other
+
+
+def _content_of(work: Submission, assignment: Assignment) -> Content:
+    program = work.program
+    helpers = (data.decode(errors="replace") for name, data in program.files.items() if name.endswith(".py"))
+    code = "\n".join([*(cell.source for cell in program.cells), *helpers])
+    words = Counter(re.findall(r"\w+", re.sub(r"(?m)^\s*#.*|\.check\(.*", "", code)))
+    named = [part for part in assignment.parts.values() if words[part.name] and part.starter]
+    if any(note.answers and note.text for note in work.notes) or any(
+        words[part.name] > 1 or f"{part.starter}\n" not in f"{code}\n" for part in named
+    ):
+        return Content.WORK
+    return Content.BLANK if named or work.typed_start[0] else Content.FOREIGN
+
+
+def _refuse_another_download(
+    release: Release, ledger: Ledger, path: Path, read: list[tuple[HandIn, str | None]]
+) -> None:
+    handins, others = zip(*read, strict=True)
+    name, count = release.assignment.name, Counter(handin.content for handin in handins)
+    answering, foreign = count[Content.WORK], count[Content.FOREIGN]
+    standing = (ledger.standing(handin.student) for handin in handins)
+    displaced = sum(bool(old and old.content is Content.WORK and not old.by_hand) for old in standing)
+    if (
+        (foreign >= max(2, len(handins) / 2) and 5 * answering <= len(handins))
+        or (len(handins) >= _FEWEST_FOR_A_VERDICT and 10 * answering <= len(handins))
+        or (not answering and displaced >= 2)
+    ):
+        ((other, _),) = Counter(others).most_common(1)
+        found = f"The work in {path} is for {other}, not {name}"
+        if other is None:
+            found = f"Only {answering} of the {len(handins)} hand-ins in {path} answer any part of {name}"
+        raise InputError(f"{found}. Check which download it is. Nothing was stored.")

@@ -1,0 +1,139 @@
+"""Before the work comes in: verifying an assignment, releasing it, and writing out its solution."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pcagrade.course.folder import SECRET_FILE, Course, Secret
+from pcagrade.course.kit import PRACTICE_KIT
+from pcagrade.course.outputs import write_outputs
+from pcagrade.errors import AuthorError, InputError
+from pcagrade.feedback.pages import solution_page
+from pcagrade.files import digest_of, write_whole
+from pcagrade.grading.parallel import available_cores
+from pcagrade.release import handouts, practice
+from pcagrade.release.drawing import empty_release, extend_release, reworded
+from pcagrade.release.identities import Renaming, merged
+from pcagrade.release.kits import shared_kit, with_lookups
+from pcagrade.release.notebooks import as_notebook, as_script, handout_cells
+from pcagrade.release.posted import posted_problems
+from pcagrade.release.solve import filled_in, model_answers
+from pcagrade.release.stored import Release, StoredRelease, stored_release
+from pcagrade.release.verify import verify
+from pcagrade.release.wheel import STUDENT_WHEEL, remove_older_wheels
+from pcagrade.roster.people import Roster, read_roster
+from pcagrade.workflow.opening import open_assignment, open_ledger, open_release
+from pcagrade.workflow.progress import Progress, unseen
+
+
+@dataclass(frozen=True)
+class Released:
+    """`kept` pairs each edited handout that was replaced with the copy that was kept of it."""
+
+    release: Release
+    added: int
+    renamings: list[Renaming]
+    kept: list[tuple[Path, Path]]
+
+
+def course_roster(course: Course, file: Path, id_column: str | None) -> Roster:
+    recorded = course.settings.id_column
+    if id_column and recorded and id_column.casefold() != recorded.casefold():
+        raise InputError(
+            f"course.toml takes ids from the column {recorded!r}. Change it there, or drop --id-column."
+        )
+    try:
+        return read_roster(file, id_column or recorded)
+    except InputError as error:
+        if recorded and repr(recorded) in str(error):
+            raise InputError(f"{error} That column is set by id_column in course.toml.") from error
+        raise
+
+
+def release_assignment(
+    course: Course, name: str, roster: Roster, processes: int | None = None, progress: Progress = unseen
+) -> Released:
+    """Everything is checked and drawn before the first file is written."""
+    processes = processes or available_cores()
+    with course.locked():
+        assignment, secret = open_assignment(course, name), course.secret()
+        course = Course(course.root)
+        practice.refuse_giveaways(course, assignment)
+        earlier = stored_release(course, assignment) or empty_release(assignment, roster.id_column, secret)
+        students, renamings = merged(
+            earlier.roster, roster, has_work=bool(open_ledger(course, earlier).handins)
+        )
+        release = earlier
+        if (
+            earlier.entries
+            and StoredRelease.read(course.release_file(name)).computed_by != earlier.stored.computed_by
+        ):
+            release = reworded(earlier, processes)
+        with progress("Drawing variants", len(students)) as advance:
+            release = with_lookups(extend_release(release, students, secret, processes, advance), processes)
+        release = release.changed(
+            practice=tuple(dict.fromkeys([*earlier.stored.practice, *assignment.settings.practice]))
+        )
+        kept = _hand_out(course, release, earlier, processes)
+        course.record_id_column(roster.id_column)
+    return Released(release, len(release.entries) - len(earlier.entries), renamings, kept)
+
+
+def _hand_out(course: Course, release: Release, earlier: Release, processes: int) -> list[tuple[Path, Path]]:
+    assignment, first = release.assignment, next(iter(release.entries.values()))
+    folder, url = course.handouts(assignment.name), handouts.handout_url(course, assignment.name)
+    shared = shared_kit(release)
+    files = handouts.class_files(release, url, shared)
+    files |= practice.files(assignment.library, assignment.settings.practice, url)
+    # A template that is broken for this assignment stops the release here.
+    handouts.personal_cells(release, url, first)
+    has_own_generators = any(path.startswith("exercises/") for path in assignment.library.own)
+    if has_own_generators and (problem := next(posted_problems(release, first), None)):
+        raise AuthorError(f"{assignment.name} cannot be released: {problem}.")
+    stale, kept = handouts.stale_copies(release, earlier, folder, shared, url), []
+    for path in handouts.edited_files(release, folder, files, stale):
+        data = path.read_bytes()
+        kept.append((path, course.records(assignment.name) / "edited" / digest_of(data)[:8] / path.name))
+        write_whole(kept[-1][1], data, durable=True)
+    release = release.changed(
+        posted=tuple(digest_of(text.encode()) for text in files.values() if isinstance(text, str))
+    )
+    release.save(course)
+    for file, content in files.items():
+        write_whole(folder / file, content)
+    remove_older_wheels(folder)
+    if PRACTICE_KIT not in files:
+        (folder / PRACTICE_KIT).unlink(missing_ok=True)
+    handouts.with_personal_copies(release, stale, folder, shared, url, processes).save(course)
+    return kept
+
+
+def problems_of(
+    course: Course, name: str, variants: int, processes: int | None = None, progress: Progress = unseen
+) -> list[str]:
+    # With no secret, as in a clone on CI, any variants will do.
+    secret = course.secret() if (course.root / SECRET_FILE).exists() else Secret(b"verify")
+    problems: set[str] = set()
+    with progress("Verifying", variants) as advance:
+        for finding in verify(
+            open_assignment(course, name), secret, variants, processes or available_cores()
+        ):
+            problems.update(f"{finding.subject}: {problem}" for problem in finding.problems)
+            advance()
+    return sorted(problems)
+
+
+def write_solution(course: Course, name: str, student: str, out: Path) -> None:
+    """On the variant that the student is marked on."""
+    if out.suffix not in (".py", ".ipynb", ".html"):
+        raise InputError(f"--out has to end in .py, .ipynb or .html, not {out.name!r}.")
+    release = open_release(course, name)
+    owner = release.entry(student).student.id
+    entry = release.entries[open_ledger(course, release).variants.get(owner, owner)]
+    paper = release.scheme.paper(entry, owner)
+    if out.suffix == ".html":
+        text = solution_page(release.assignment, paper)
+    else:
+        url = handouts.handout_url(course, name)
+        cells = handout_cells(release.assignment, STUDENT_WHEEL, url, entry.student.id, paper.variants)
+        text = (as_script if out.suffix == ".py" else as_notebook)(filled_in(cells, model_answers(paper)))
+    write_outputs(course, {out: text})
