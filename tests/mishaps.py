@@ -6,7 +6,7 @@ The assignment is `spectrum` and `svd` at one point a part, so a clean submissio
 import json
 from dataclasses import dataclass, field
 
-from tests.formats.samples import notebook, zipped
+from tests.lms.samples import notebook, zipped
 
 LIMITS = """
 limits = { cell_seconds = 3, part_seconds = 2, wall_seconds = 3, memory_mb = 400 }

@@ -3,7 +3,7 @@
 import re
 
 from pcagrade.course.library import Library
-from tests.formats.samples import ADA, CLASS, Attempt, grades_in, notebook, write_download, write_sheet
+from tests.lms.samples import ADA, CLASS, Attempt, grades_in, notebook, write_download, write_sheet
 from tests.support import ROOT, append, model_code, new_course, paper_of, pcagrade, result_of, run, write
 
 

@@ -16,7 +16,7 @@ from pcagrade.records.standings import Standing
 from pcagrade.reports.class_report import class_report
 from pcagrade.roster.people import Student
 from pcagrade.workflow.opening import open_release
-from tests.marking.test_functions import UNCENTRED
+from tests.grading.test_functions import UNCENTRED
 from tests.support import (
     BIN,
     fill_notebook,

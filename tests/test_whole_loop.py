@@ -10,7 +10,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from pcagrade.release.wheel import STUDENT_WHEEL
-from tests.marking.test_functions import UNCENTRED
+from tests.grading.test_functions import UNCENTRED
 from tests.support import (
     ROOT,
     append,

@@ -11,7 +11,7 @@ import pytest
 
 from pcagrade.adapters import gradescope
 from pcagrade.errors import InputError
-from tests.formats.samples import ZOE, write_sheet
+from tests.lms.samples import ZOE, write_sheet
 from tests.support import model_code, new_course, paper_of, pcagrade, released, run, script, write
 
 LATE = '\n[late]\ndue = 2027-03-01T23:59:59\ntimezone = "Europe/Berlin"\npenalty_per_day = 0.1\n'

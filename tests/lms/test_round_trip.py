@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.formats.samples import (
+from tests.lms.samples import (
     ADA,
     LMS_NAMES,
     ON_TIME,

@@ -11,7 +11,7 @@ import pytest
 from pcagrade.errors import InputError
 from pcagrade.roster.people import Student, read_roster
 from pcagrade.roster.tables import parse_number, read_table, write_csv
-from tests.formats.samples import CLASS, LMS_NAMES, write_sheet
+from tests.lms.samples import CLASS, LMS_NAMES, write_sheet
 
 PLAIN = 'id,name,email\n007,"Núñez, Zoë",zoe@example.edu\nada,Ada Lovelace,ada@example.edu\n'
 STUDENTS = (

@@ -12,7 +12,7 @@ from pcagrade.intake.downloads import collect
 from pcagrade.intake.submission import read_submission
 from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet
 from pcagrade.roster.people import Roster, Student, read_roster
-from tests.formats.samples import (
+from tests.lms.samples import (
     ADA,
     LMS_NAMES,
     SEAN,
@@ -54,7 +54,7 @@ def test_from_roster_and_zip_to_the_filled_sheet(tmp_path, lms):
 
 def test_under_the_c_locale(tmp_path):
     program = (
-        "import pathlib, sys; from tests.formats.test_gradebooks import *\n"
+        "import pathlib, sys; from tests.lms.test_gradebooks import *\n"
         "for lms in LMS_NAMES:\n"
         "    _, filled = from_download_to_sheet(pathlib.Path(sys.argv[1]), lms)\n"
         "    print(grades_in(lms, filled.content)['zoe_n'])"

@@ -10,7 +10,7 @@ from pcagrade.intake.submission import FileLimits, read_submission
 from pcagrade.lms import brightspace
 from pcagrade.roster.people import Roster, Student, read_roster
 from pcagrade.roster.times import parse_time
-from tests.formats.samples import (
+from tests.lms.samples import (
     ADA,
     LMS_NAMES,
     ON_TIME,

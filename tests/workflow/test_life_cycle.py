@@ -9,7 +9,7 @@ import pytest
 import pcagrade as library
 from pcagrade.course.folder import Course
 from pcagrade.workflow.opening import open_release
-from tests.formats.samples import ADA, CLASS, ON_TIME, Attempt, Person, write_download, write_sheet
+from tests.lms.samples import ADA, CLASS, ON_TIME, Attempt, Person, write_download, write_sheet
 from tests.support import (
     append,
     edit,

@@ -16,7 +16,7 @@ from pcagrade.intake.submission import (
     program_from_notebook,
     read_submission,
 )
-from tests.formats.samples import notebook, write_files, zipped
+from tests.lms.samples import notebook, write_files, zipped
 
 CELLS = ("import numpy as np\n%matplotlib inline", "def fit_pca(X, k):\n    return 'Zoë'", "k_needed = 3")
 WORK = notebook(*CELLS)
