@@ -182,8 +182,8 @@ def _upload(member: Member, match: re.Match[str]) -> _Upload:
     time = parse_time(groups["time"]) if groups.get("time") else None
     if groups.get("time") and time is None:
         raise InputError(
-            f"{member.path}: {groups['time']!r} is not a certain date and time. "
-            "Leave the time group out of download_pattern in course.toml, and give --times."
+            f"{member.path}: {groups['time']!r} is not a certain date and time. Download again with the LMS "
+            "set to English, or set a download_pattern with no time group in course.toml and give --times."
         )
     late = bool(groups["late"]) if "late" in groups else None
     return _Upload(

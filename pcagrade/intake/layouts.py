@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from pcagrade.roster.people import Roster, Student, name_words
 
+_LIKE_A_GROUP = re.compile(
+    r"(?<![^\W_])(team|group|groupe|grupo|gruppe|gruppo|groep|pair)(?![^\W\d_]{2})", re.IGNORECASE
+)
+
 
 @dataclass(frozen=True)
 class Uploader:
@@ -38,3 +42,14 @@ def owners_by_id_or_name(uploaders: Sequence[Uploader], roster: Roster) -> Owner
     return {
         each: roster.find(each.id) if each.id else by_name.get(name_words(each.name)) for each in uploaders
     }
+
+
+def is_like_a_group(name: str, roster: Roster) -> bool:
+    return _LIKE_A_GROUP.search(name) is not None and name_words(name) not in roster.by_name
+
+
+def of_groups(example: str) -> str:
+    return (
+        f"holds one hand-in for each group, such as {example!r}, and group work is not supported. Grade a "
+        "group's file for each member with --student, and `reassign` them to the variant that it answers."
+    )

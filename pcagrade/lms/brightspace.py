@@ -15,7 +15,7 @@ _GRADE_HEADER = re.compile(
 DOWNLOAD = DownloadFormat(
     names=re.compile(
         r"(?P<account>\d+)-\d+ - (?P<name>[^/]+?) - "
-        r"(?P<time>\w+ \d+, \d{4} \d\d?[:_.-]?\d\d(?:\s[AP]M)?)(?:/| - )(?P<file>.+)"
+        r"(?P<time>(?:(?! - )[^/])*\d{4},? \d(?:(?! - )[^/])*)(?:/| - )(?P<file>.+)"
     ),
     owners=owners_by_id_or_name,
     why_unmatched="this is not the name of exactly one student on the roster; grade it with --student",

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pcagrade.intake.layouts import DownloadFormat, Owners, Uploader
+from pcagrade.intake.layouts import DownloadFormat, Owners, Uploader, is_like_a_group, of_groups
 from pcagrade.lms.columns import GradeColumn, choose_column, columns_named
 from pcagrade.roster.matching import is_from_canvas
-from pcagrade.roster.people import Roster, Student
+from pcagrade.roster.people import Roster, Student, name_words
 from pcagrade.roster.tables import Table, column_key
 
 _ASSIGNMENT_HEADER = re.compile(r"(?P<title>.*?) *\(\d+\)")
@@ -24,7 +24,7 @@ _IDENTITY = (
     "Root Account",
     "Section",
 )
-_ADDED_TO_A_TAKEN_NAME = re.compile(r"-(\d+|[0-9a-f]{8}-[0-9a-f-]{27})(?=(\.\w+)?$)")
+_ADDED_TO_A_TAKEN_NAME = re.compile(r"-([1-9]\d?|[0-9a-f]{8}-[0-9a-f-]{27})(?=(\.\w+)?$)")
 
 
 def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
@@ -45,6 +45,18 @@ def _obstacle(names: Sequence[str], roster: Roster) -> str | None:
             "is from Canvas's anonymous grading, so nothing in it says whose variant a file answers. Turn "
             "anonymous grading off, and download it again."
         )
+    # A group's file has the group's name, and the number of the member who uploaded it.
+    uploaders = {(each["name"], each["account"]) for each in map(DOWNLOAD.names.fullmatch, names) if each}
+    misnamed = sorted(
+        name
+        for name, account in uploaders
+        if (student := roster.find_in("ID", account))
+        and student.name
+        and not any(word in column_key(name) for word in name_words(student.name))
+    )
+    is_few = 2 <= len(uploaders) <= len(roster.students) / 2 and is_from_canvas(roster)
+    if 2 * len(misnamed) > len(uploaders) and (is_few or any(is_like_a_group(n, roster) for n in misnamed)):
+        return of_groups(misnamed[0])
     return None
 
 

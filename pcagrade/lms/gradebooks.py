@@ -10,9 +10,10 @@ from pcagrade.errors import InputError
 from pcagrade.files import zipped
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
 from pcagrade.lms.columns import GradeColumn
+from pcagrade.numerals import parse_number
 from pcagrade.roster.matching import match_rows
 from pcagrade.roster.people import Roster, Student, is_id_column
-from pcagrade.roster.tables import Row, Table, column_key, parse_number, read_table, with_cells
+from pcagrade.roster.tables import Row, Table, column_key, read_table, with_cells
 from pcagrade.roster.times import refuse_a_translated_worksheet
 
 GRADE_COLUMNS = {
@@ -25,9 +26,8 @@ _DECIMAL_COMMA = re.compile(r"[\d.]*\d,\d+")
 _NAMES_SHOWN = 10
 # The score, and the sentences on lateness that may follow it.
 _OUR_COMMENT = re.compile(
-    r"^(<p>)?[\d.]+ / [\d.]+\.( (Handed in \d{4}-.*? taken|On time, with an extension to [^.]*|The "
-    r"(LMS|clocks) [^.]*"
-    r"|No hand-in time [^.]*|Your file could not be graded)\.)*"
+    r"(<p>)?[\d.]+ / (?P<most>[\d.]+)\.(?!\d)( (Handed in \d{4}-.*? taken|On time, with an extension to [^.]*"
+    r"|The (LMS|clocks) [^.]*|No hand-in time [^.]*|Your file could not be graded)\.)*(</p>)?"
 )
 
 
@@ -102,6 +102,8 @@ def _rows_by_student(table: Table, roster: Roster) -> dict[str, Row]:
     for row, student in matched:
         if student and (first := rows.setdefault(student.id, row)) is not row:
             raise table.error(row, f"{student.id} is also on line {first.line}. Download the sheet again.")
+    if not rows and moodle.is_blind(table):
+        raise InputError(f"{table.path} {moodle.ANONYMOUS}")
     if not rows:
         raise InputError(f"{table.path} has no row for anyone on the roster. Download this course's sheet.")
     if 2 * len(rows) < min(len(matched), len(roster.students)):
@@ -146,7 +148,9 @@ def _cells(
     cells = {target.index: f"{score:.2f}".replace(".", decimal_mark)}
     if target.comment_index is not None:
         before = row.cells[target.comment_index]
-        theirs = _OUR_COMMENT.sub("", before, count=1).strip()
+        found = _OUR_COMMENT.match(before)
+        is_ours = found and found["most"] in (f"{most:g}", f"{grade.max_score:g}")
+        theirs = before[found.end() :].strip() if found and is_ours else before
         # A comment that is all a teacher's own stays byte for byte, so that the LMS keeps its formatting.
         if not theirs or theirs != before:
             ours = " ".join(f"{score:g} / {most:g}. {grade.remark}".split())

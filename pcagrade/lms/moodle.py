@@ -3,10 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from pcagrade.errors import InputError
-from pcagrade.intake.layouts import DownloadFormat, Owners, Uploader, owners_by_id_or_name
+from pcagrade.intake.layouts import (
+    DownloadFormat,
+    Owners,
+    Uploader,
+    is_like_a_group,
+    of_groups,
+    owners_by_id_or_name,
+)
 from pcagrade.lms.columns import GradeColumn
+from pcagrade.lms.moodle_status import Stage, stage_of
 from pcagrade.roster.matching import match_rows
 from pcagrade.roster.people import Roster, Student, name_words, sole_holders
 from pcagrade.roster.tables import Table, column_key
@@ -14,13 +23,15 @@ from pcagrade.roster.tables import Table, column_key
 IDENTIFIER = "Identifier"
 UPLOAD_STEPS = (
     "In Moodle, upload the worksheet first and the feedback zip second: after the zip, Moodle skips the "
-    "grades. If "
-    "the worksheet is older than any change there, tick 'Allow updating records that have been modified more "
-    "recently in Moodle than in the spreadsheet'."
+    "grades.\nIt also skips a student whose record changed after the worksheet was downloaded. Then export "
+    "into a fresh worksheet, or tick 'Allow updating records that have been modified more recently in Moodle "
+    "than in the spreadsheet', which also undoes comments made since."
 )
-_GROUP = "Group"
+ANONYMOUS = (
+    "is from Moodle's anonymous marking, so nothing in it says who is who. Reveal the identities in Moodle, "
+    "download the worksheet again, and give it as --times or --into."
+)
 _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_")
-_LIKE_A_GROUP = re.compile(r"\b(team|group|gruppe|groupe|grupo|pair)\b", re.IGNORECASE)
 _PARTICIPANT = re.compile(r"\D+(?P<number>\d+)")
 
 
@@ -29,21 +40,22 @@ def participant_number(identifier: str | None) -> str | None:
     return found["number"] if found else None
 
 
+def is_blind(worksheet: Table) -> bool:
+    return worksheet.column(IDENTIFIER) is not None and worksheet.column("Full name") is None
+
+
 def with_participants(roster: Roster, worksheet: Table) -> Roster:
     """Each assignment numbers its participants afresh, so its own worksheet outranks the roster's."""
-    columns = {name: at for name in (IDENTIFIER, _GROUP) if (at := worksheet.column(name)) is not None}
-    if IDENTIFIER not in columns:
+    if (column := worksheet.column(IDENTIFIER)) is None:
         return roster
-    rows = {student.id: row for row, student in match_rows(worksheet, roster) if student}
+    numbers = {student.id: row.cells[column] for row, student in match_rows(worksheet, roster) if student}
 
     def renumbered(student: Student) -> Student:
         kept = {name: value for name, value in student.aliases.items() if column_key(name) != "identifier"}
-        row = rows.get(student.id)
-        return replace(
-            student, aliases=kept | {n: row.cells[at] for n, at in columns.items() if row and row.cells[at]}
-        )
+        own = {IDENTIFIER: numbers[student.id]} if student.id in numbers else {}
+        return replace(student, aliases=kept | own)
 
-    return replace(roster, students=tuple(map(renumbered, roster.students))) if rows else roster
+    return replace(roster, students=tuple(map(renumbered, roster.students))) if numbers else roster
 
 
 def identifier_of(student: Student) -> str:
@@ -71,41 +83,41 @@ def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
     return {uploader: owner(uploader) for uploader in uploaders}
 
 
-def _obstacle(names: Sequence[str], roster: Roster) -> str | None:
-    folders = [found for name in names if (found := _FOLDER.match(name))]
-    groups = {name_words(group) for student in roster.students if (group := student.alias(_GROUP))}
-    of_groups = [
-        each
-        for each in folders
-        if name_words(each["name"]) in groups
-        or (_LIKE_A_GROUP.search(each["name"]) and name_words(each["name"]) not in roster.by_name)
-    ]
-    if of_groups and (2 * len(of_groups) >= len(folders) or not all(each["number"] for each in of_groups)):
-        return (
-            f"holds one hand-in for each Moodle group, such as {of_groups[0]['name']!r}, and group work is "
-            "not "
-            "supported. Grade a group's file for each member with --student, and use `reassign` for the "
-            "numbers."
-        )
-    numbers = {participant_number(identifier_of(student)) for student in roster.students}
-    is_blind = len(named := {each["name"] for each in folders}) == 1 and (
-        len(folders) > 2 or "Participant" in named
-    )
-    if is_blind and not any(each["number"] in numbers for each in folders):
-        return (
-            "is from Moodle's anonymous marking, so nothing in it says whose variant a file answers. "
-            "Reveal the "
-            "identities in Moodle, and give the worksheet that you then download as --times."
-        )
+def _obstacle(worksheet: Table | None, names: Sequence[str], roster: Roster) -> str | None:
+    folders = {(found["name"], found["number"]) for name in names if (found := _FOLDER.match(name))}
+    titles, numbers = sorted({name for name, _ in folders}), {number for _, number in folders}
+    if not folders:
+        return None
+    groups = set(map(name_words, _cells(worksheet, "Group")))
+    teams = [name for name in titles if name_words(name) in groups or is_like_a_group(name, roster)]
+    # Only the folder of those who are in no group has no number.
+    if teams and (2 * len(teams) >= len(titles) or None in numbers):
+        return of_groups(teams[0])
+    known = {participant_number(identifier_of(student)) for student in roster.students}
+    if len(titles) == 1 and (len(numbers) > 2 or titles == ["Participant"]) and known.isdisjoint(numbers):
+        return ANONYMOUS
+    stages = dict(zip(_cells(worksheet, IDENTIFIER), _cells(worksheet, "Status"), strict=False))
+    listed = [stage_of(status) for each, status in stages.items() if participant_number(each) in numbers]
+    if worksheet and stages and not listed:
+        return f"and {worksheet.path} are from different assignments in Moodle. Give this one's worksheet."
+    if worksheet and set(listed) == {Stage.NOTHING}:
+        return f"is newer than {worksheet.path}, which shows none of its work. Download the worksheet again."
     return None
 
 
-DOWNLOAD = DownloadFormat(
-    names=re.compile(r"(?P<name>[^/]*?)_(?P<account>\d+)_assignsubmission_(?:file_?[_/](?P<file>.+)|.+)"),
-    owners=_owners,
-    why_unmatched="this is not certainly one student on the roster; give the grading worksheet as --times",
-    obstacle=_obstacle,
-)
+def _cells(worksheet: Table | None, name: str) -> list[str]:
+    column = worksheet.column(name) if worksheet else None
+    return [row.cells[column] for row in worksheet.rows] if worksheet and column is not None else []
+
+
+def download(worksheet: Table | None = None) -> DownloadFormat:
+    """With a worksheet, a download is refused unless the two belong together."""
+    return DownloadFormat(
+        re.compile(r"(?P<name>[^/]*?)_(?P<account>\d+)_assignsubmission_(?:file_?[_/](?P<file>.+)|.+)"),
+        _owners,
+        "this is not certainly one student on the roster; give the grading worksheet as --times",
+        obstacle=partial(_obstacle, worksheet),
+    )
 
 
 def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> GradeColumn:

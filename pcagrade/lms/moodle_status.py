@@ -12,13 +12,14 @@ from pcagrade.errors import InputError
 from pcagrade.roster.matching import match_rows
 from pcagrade.roster.people import Roster
 from pcagrade.roster.tables import Row, Table
-from pcagrade.roster.times import parse_time
+from pcagrade.roster.times import time_in
 
 _EXTENSION = re.compile(r"Extension granted until:? *(.+?)(?: - |$)")
 _LATE = re.compile(r"((?:\d+ (?:year|day|hour|min|sec)s? )+)late\b")
 _SECONDS = {"year": 365 * 86_400, "day": 86_400, "hour": 3600, "min": 60, "sec": 1}
 _MINUTE, _ZONE_STEP = timedelta(minutes=1), timedelta(minutes=15)
 _WIDEST_ZONE_GAP = timedelta(hours=23)
+_USUAL_ZONE_GAP = timedelta(hours=12)
 
 
 class Stage(StrEnum):
@@ -36,61 +37,65 @@ class LmsStatus:
     modified: datetime | None = None
     due: datetime | None = None
     is_late: bool | None = None
+    # Moodle gives a student another number in each assignment.
+    participant: str = ""
 
 
-def statuses(worksheet: Table, roster: Roster) -> dict[str, LmsStatus]:
+def statuses(worksheet: Table, roster: Roster, policy: LatePolicy) -> dict[str, LmsStatus]:
     """By student. Empty for a table that is not a worksheet."""
-    column = worksheet.column("Status")
-    if column is None or worksheet.column("Identifier") is None:
+    column, identifier = worksheet.column("Status"), worksheet.column("Identifier")
+    if column is None or identifier is None:
         return {}
-    # With no due date in Moodle, nobody is late there, and that says nothing.
-    tells_lateness = any(
-        _LATE.search(row.cells[column]) or "overdue" in row.cells[column] or _time(worksheet, row, "Due date")
-        for row in worksheet.rows
+    if ours := _costly_due_time(policy):
+        _refuse_another_zone(worksheet, column, ours, policy.timezone)
+    texts = [row.cells[column] for row in worksheet.rows]
+    has_a_due_time = any(_time(worksheet, row, "Due date") for row in worksheet.rows) or any(
+        _LATE.search(text) or "overdue" in text for text in texts
     )
+    # If all are in and none is late, nothing shows the zone, and a few hours' lateness may be its doing.
+    may_be_shifted = Stage.NOTHING not in map(stage_of, texts)
     found = {}
     for row, student in match_rows(worksheet, roster):
-        status, modified = row.cells[column], _time(worksheet, row, "Last modified (submission)")
-        extension = _EXTENSION.search(status)
-        due = _certain(worksheet, row, extension[1]) if extension else _time(worksheet, row, "Due date")
+        text, modified = row.cells[column], _time(worksheet, row, "Last modified (submission)")
+        extension, stage = _EXTENSION.search(text), stage_of(text)
+        due = time_in(worksheet, row, extension[1]) if extension else _time(worksheet, row, "Due date")
+        is_close = may_be_shifted and ours and modified and modified <= ours + _USUAL_ZONE_GAP
+        is_late = bool(_LATE.search(text)) if modified and (has_a_due_time or is_close) else None
         if student:
-            is_late = bool(_LATE.search(status)) if tells_lateness else None
-            found[student.id] = LmsStatus(_stage(status.casefold()), modified, due, is_late)
+            # It is the reopening that Moodle calls late.
+            is_late = False if stage is Stage.REOPENED else is_late
+            found[student.id] = LmsStatus(stage, modified, due, is_late, row.cells[identifier])
     return found
 
 
-def _stage(status: str) -> Stage:
+def stage_of(status: str) -> Stage:
     starts = {
         "draft": Stage.DRAFT,
         "reopened": Stage.REOPENED,
         "no submission": Stage.NOTHING,
         "no attempt": Stage.NOTHING,
     }
-    return next((stage for start, stage in starts.items() if status.startswith(start)), Stage.SUBMITTED)
+    text = status.casefold()
+    return next((stage for start, stage in starts.items() if text.startswith(start)), Stage.SUBMITTED)
 
 
 def _time(worksheet: Table, row: Row, name: str) -> datetime | None:
     column = worksheet.column(name)
-    return (
-        None
-        if column is None or row.cells[column] in ("", "-")
-        else _certain(worksheet, row, row.cells[column])
-    )
+    time = None if column is None else time_in(worksheet, row, row.cells[column])
+    return time and time.replace(tzinfo=None)
 
 
-def _certain(worksheet: Table, row: Row, text: str) -> datetime:
-    if (time := parse_time(text)) is None:
-        raise worksheet.error(row, f"{text!r} is not a certain date and time. Write it as 2026-10-05 14:30.")
-    return time
-
-
-def refuse_another_zone(worksheet: Table, policy: LatePolicy) -> None:
-    """A worksheet is in its downloader's time zone, and does not say which. Its due date gives that away."""
+def _costly_due_time(policy: LatePolicy) -> datetime | None:
+    """As Moodle would show it in the policy's zone. None if lateness costs nothing."""
     if policy.due is None or policy.timezone is None or not policy.penalty_per_day:
-        return
-    ours = policy.due.astimezone(ZoneInfo(policy.timezone)) if policy.due.tzinfo else policy.due
-    ours = ours.replace(tzinfo=None, second=0, microsecond=0)
-    spans = [(earliest - ours, latest - ours) for earliest, latest in _due_times(worksheet)]
+        return None
+    due = policy.due.astimezone(ZoneInfo(policy.timezone)) if policy.due.tzinfo else policy.due
+    return due.replace(tzinfo=None, second=0, microsecond=0)
+
+
+def _refuse_another_zone(worksheet: Table, column: int, ours: datetime, zone: str | None) -> None:
+    """A worksheet is in its downloader's time zone, and does not say which. Its due date gives that away."""
+    spans = [(earliest - ours, latest - ours) for earliest, latest in _due_times(worksheet, column)]
     if any(earliest <= timedelta(0) <= latest for earliest, latest in spans):
         return
     for earliest, latest in spans:
@@ -98,18 +103,15 @@ def refuse_another_zone(worksheet: Table, policy: LatePolicy) -> None:
         if gap >= earliest and abs(gap) <= _WIDEST_ZONE_GAP:
             raise InputError(
                 f"By {worksheet.path}, the work was due at about {ours + gap:%Y-%m-%d %H:%M}, but by "
-                "[late] at "
-                f"{ours:%Y-%m-%d %H:%M} in {policy.timezone}. Download the worksheet from an account in "
-                "that time "
-                "zone, or set `due` to Moodle's and give any further time as `grace_minutes`."
+                f"[late] at {ours:%Y-%m-%d %H:%M} in {zone}. Download the worksheet from an account in that "
+                "time zone, or set `due` to Moodle's and give any further time as `grace_minutes`."
             )
 
 
-def _due_times(worksheet: Table) -> Iterator[tuple[datetime, datetime]]:
+def _due_times(worksheet: Table, column: int) -> Iterator[tuple[datetime, datetime]]:
     """The earliest and the latest due time that each row allows."""
-    column = worksheet.column("Status")
-    for row in worksheet.rows if column is not None else ():
-        status = row.cells[column or 0]
+    for row in worksheet.rows:
+        status = row.cells[column]
         late, modified = _LATE.search(status), _time(worksheet, row, "Last modified (submission)")
         if due := _time(worksheet, row, "Due date"):
             yield due, due

@@ -12,15 +12,14 @@ from pathlib import Path
 from pcagrade.decoding import encoding_of
 from pcagrade.errors import InputError
 from pcagrade.ids import match_key
+from pcagrade.numerals import is_plain_number
+from pcagrade.numerals import parse_number as parse_number
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = ",;\t|"
 _LINE_END = re.compile(r"\r\n|\r|\n|$")
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _TEXT_AS_FORMULA = re.compile(r'="([^"]*)"')
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
-_GROUPED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
-_THOUSAND_OR_FRACTION = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def _as_saved(path: Path, data: bytes, is_header: Callable[[list[str]], bool]) -
     # Only the header is looked at: the cells below it may hold code or tables, full of other separators.
     header = next((line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line))), "")
     delimiter = max(_SEPARATORS, key=re.sub(r'"[^"]*"', "", header).count)
-    return Saved(lines, delimiter, "utf-8" if data.isascii() and b"\0" not in data else encoding, mark)
+    return Saved(lines, delimiter, encoding, mark)
 
 
 def _text_rows(path: Path, saved: Saved) -> Iterator[Row]:
@@ -177,14 +176,11 @@ def _unescaped(cell: str) -> str:
 
 def as_text(cell: str) -> str:
     """The cell, escaped if a spreadsheet would take it for a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not is_plain_number(cell) else cell
 
 
 def write_csv(rows: Iterable[Sequence[object]], *, long_numbers_as_text: bool = False) -> str:
-    """CSV in which no text is a formula. `read_table` undoes the escape. None is an empty cell.
-
-    Beyond ASCII it starts with a byte-order mark, without which Excel would take it for the local code page.
-    """
+    """CSV in which no text is a formula. `read_table` undoes the escape. None is an empty cell."""
 
     def cell(text: str) -> str:
         # Excel would round it when it saves the sheet.
@@ -192,19 +188,12 @@ def write_csv(rows: Iterable[Sequence[object]], *, long_numbers_as_text: bool = 
 
     stream = io.StringIO()
     csv.writer(stream).writerows([cell(c) if isinstance(c, str) else c for c in row] for row in rows)
-    text = stream.getvalue()
-    return text if text.isascii() else f"\ufeff{text}"
+    return _marked(stream.getvalue())
 
 
-def parse_number(text: str) -> float | None:
-    """A finite number with a decimal point or comma. None for anything else, the ambiguous 1,250 included."""
-    text = match_key(text).replace("−", "-")
-    if grouped := _GROUPED_THOUSANDS.fullmatch(text):
-        text = text.replace(grouped[1], "")
-    elif _THOUSAND_OR_FRACTION.fullmatch(text):
-        return None
-    text = text.replace(",", ".")
-    return float(text) if _NUMBER.fullmatch(text) and len(text) < 100 else None
+def _marked(text: str) -> str:
+    """Without a byte-order mark, Excel takes UTF-8 for the local code page."""
+    return text if text.isascii() or text.startswith("\ufeff") else f"\ufeff{text}"
 
 
 def with_cells(
@@ -233,4 +222,5 @@ def with_cells(
                 next(_LINE_END.finditer(text, end)).group(),
             ]
         start += len(content)
-    return "".join(pieces).encode(saved.encoding, "xmlcharrefreplace")
+    text = "".join(pieces)
+    return (_marked(text) if saved.encoding == "utf-8" else text).encode(saved.encoding, "xmlcharrefreplace")

@@ -10,7 +10,7 @@ from pcagrade.errors import InputError
 from pcagrade.ids import match_key
 from pcagrade.roster.matching import match_rows
 from pcagrade.roster.people import Roster, is_a_translated_worksheet, is_id_column
-from pcagrade.roster.tables import Table, column_key, read_table
+from pcagrade.roster.tables import Row, Table, column_key, read_table
 
 _TIME_COLUMNS = (
     *("Last modified (submission)", "Submitted at", "Submission time", "Submission date", "Date submitted"),
@@ -22,8 +22,10 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
 _RESPELLINGS = (
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|,| at ", " "),
     (r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)$", r"\1 \2:\3:\4"),
-    (r"(?<=\d{4}) +(\d\d?)[_.-]?(\d\d)( [ap]m)?$", r" \1:\2\3"),
+    (r"(?<=[a-z])\.|(?<=\bsep)t\b", ""),
     (r"(?<=\d)([ap]m)$", r" \1"),
+    # No file's name can hold a colon on Windows, so archivers put something else, or nothing, in its place.
+    (r"(?<=\d{4}) +(\d\d?)[^\da-z]?(\d\d)( [ap]m)?$", r" \1:\2\3"),
 )
 
 
@@ -50,6 +52,13 @@ def parse_time(text: str) -> datetime | None:
     return None
 
 
+def time_in(table: Table, row: Row, text: str) -> datetime | None:
+    """None for an empty cell."""
+    if (time := parse_time(text)) is None and text not in ("", "-"):
+        raise table.error(row, f"{text!r} is not a certain date and time. Write it as 2026-10-05 14:30.")
+    return time
+
+
 def times_in(table: Table, roster: Roster) -> Times:
     column = table.column(*_TIME_COLUMNS)
     assert column is not None
@@ -57,10 +66,8 @@ def times_in(table: Table, roster: Roster) -> Times:
     times: dict[str, datetime] = {}
     unmatched = []
     for row, student in match_rows(table, roster):
-        if (text := row.cells[column]) in ("", "-"):
+        if (time := time_in(table, row, row.cells[column])) is None:
             continue
-        if (time := parse_time(text)) is None:
-            raise table.error(row, f"{text!r} is not a certain date and time. Write it as 2026-10-05 14:30.")
         if is_from_nbgrader and not time.tzinfo:
             time = time.replace(tzinfo=UTC)
         if student is None:
@@ -98,6 +105,5 @@ def refuse_a_translated_worksheet(path: Path) -> None:
     if is_a_translated_worksheet(table):
         raise InputError(
             f"{path} is Moodle's grading worksheet in another language. Set your preferred language in "
-            "Moodle to "
-            "English, and download it again."
+            "Moodle to English, and download it again."
         )

@@ -1,7 +1,7 @@
 """Returning grades: as a table of our own, or in an LMS's sheet."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from pcagrade.course.folder import Course
@@ -9,14 +9,13 @@ from pcagrade.course.outputs import refuse_unless_free, write_outputs
 from pcagrade.errors import InputError
 from pcagrade.lms import moodle
 from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet, read_sheet
-from pcagrade.lms.moodle_status import Stage, statuses
+from pcagrade.lms.moodle_status import LmsStatus, statuses
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.results import ResultStore
 from pcagrade.records.standings import Standing, State, grades_csv
 from pcagrade.release.stored import Release
-from pcagrade.roster.tables import Table
 from pcagrade.workflow.opening import open_ledger, open_release
-from pcagrade.workflow.receiving import status_events
+from pcagrade.workflow.receiving import is_ahead, is_of_another_assignment, status_events
 from pcagrade.workflow.update import Update, Updater
 
 
@@ -47,7 +46,9 @@ def export_sheet(course: Course, name: str, lms: str, into: Path, out: Path, col
     fill_sheet(lms, table, [], release.roster, names=names, column=column)
     with course.locked():
         ledger = _ledger_with_work(course, release)
-        newer = _heed_worksheet(course, release, ledger, table)
+        seen = statuses(table, release.roster, assignment.settings.late)
+        is_another = is_of_another_assignment(ledger, seen)
+        newer = [] if is_another else _heed_worksheet(course, ledger, seen)
         done = Updater(course, release, ledger).update()
         grades = [
             _grade(standing, store)
@@ -58,9 +59,12 @@ def export_sheet(course: Course, name: str, lms: str, into: Path, out: Path, col
         pages = out.with_name(f"{out.stem}-feedback.zip")
         write_outputs(course, {out: filled.content, pages: feedback_zip(lms, grades, table, release.roster)})
     notes = list(filled.notes)
+    if is_another:
+        notes.append(f"Check before you upload: {into} is from another Moodle assignment than the work.")
     if newer:
         notes.append(
-            f"Handed in again since their work was downloaded, so left without a grade: {', '.join(newer)}."
+            f"Moodle has work that has not been graded here, so left without a grade: {', '.join(newer)}. "
+            "Download it, and grade it with this worksheet as --times."
         )
     return Exported([out, pages], notes + [moodle.UPLOAD_STEPS] * (lms == "moodle"), done)
 
@@ -72,22 +76,17 @@ def _ledger_with_work(course: Course, release: Release) -> Ledger:
     return ledger
 
 
-def _heed_worksheet(course: Course, release: Release, ledger: Ledger, table: Table) -> list[str]:
-    """Takes drafts and extensions from Moodle's worksheet. Returns who has newer work there than we have."""
-    events, newer = [], []
-    for student, status in statuses(table, release.roster).items():
-        before = ledger.status(student)
-        is_newer = before and ledger.handins.get(student) and _is_later(status.modified, before.modified)
-        if is_newer and status.stage is Stage.SUBMITTED:
-            newer.append(student)
-        else:
-            events += status_events(ledger, student, status)
+def _heed_worksheet(course: Course, ledger: Ledger, seen: Mapping[str, LmsStatus]) -> list[str]:
+    """Takes drafts, extensions and times from Moodle. Returns who has newer work there than we have."""
+    newer = [student for student, status in seen.items() if is_ahead(ledger, student, status)]
+    events = [
+        event
+        for student, status in seen.items()
+        if student not in newer
+        for event in status_events(ledger, student, status)
+    ]
     (ledger.add if course.is_writable else ledger.suppose)(events)
     return newer
-
-
-def _is_later(first: datetime | None, second: datetime | None) -> bool:
-    return first is not None and (second is None or first > second)
 
 
 def _grade(standing: Standing, store: ResultStore) -> Grade:

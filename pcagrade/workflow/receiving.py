@@ -3,9 +3,11 @@
 import re
 import shutil
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.folder import Course
@@ -13,20 +15,20 @@ from pcagrade.errors import InputError
 from pcagrade.files import digest_of, zipped
 from pcagrade.intake.archives import UnreadableSubmission
 from pcagrade.intake.downloads import collect
-from pcagrade.intake.folders import Collection, Delivery
+from pcagrade.intake.folders import NOT_ON_THE_ROSTER, Collection, Delivery
+from pcagrade.intake.layouts import is_like_a_group, of_groups
 from pcagrade.intake.submission import Submission, gather
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
-from pcagrade.lms.moodle_status import LmsStatus, Stage, refuse_another_zone, statuses
+from pcagrade.lms.moodle_status import LmsStatus, Stage, statuses
 from pcagrade.records.archive import Archive
 from pcagrade.records.events import Content, Event, HandIn, StatusSeen, TimeGiven, Unmatched
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.standings import NOT_SUBMITTED
 from pcagrade.release.stored import Release
+from pcagrade.roster.people import Roster
 from pcagrade.roster.tables import Table
 from pcagrade.roster.times import Times, times_in, times_table
 
-# Canvas's names are the least distinctive, so it loses a tie.
-FORMATS = (moodle.DOWNLOAD, blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD)
 # In a smaller download, a few mishaps can make up all of it.
 _FEWEST_FOR_A_VERDICT = 8
 
@@ -75,8 +77,10 @@ def receive(
     table = times_table(times, release.roster) if times else None
     given, seen = Times({}, ()), {}
     if table:
-        refuse_another_zone(table, release.assignment.settings.late)
-        given, seen = times_in(table, release.roster), statuses(table, release.roster)
+        given = times_in(table, release.roster)
+        seen = statuses(table, release.roster, release.assignment.settings.late)
+    if not path and is_of_another_assignment(ledger, seen):
+        raise InputError(f"{times} is another assignment's worksheet than the stored work came with.")
     owner = student and release.entry(student).student.id
     found = _collected(course, release, scratch, path, owner, table) if path else Collection((), ())
     read = [_handin(release, receipt, each, by_hand=bool(owner)) for each in found.deliveries]
@@ -87,46 +91,60 @@ def receive(
     handins = {handin.student: handin for handin, _ in read}
     for each in [owner] if owner else release.entries:
         handin, status = handins.get(each), seen.get(each)
-        timed = handin if path else ledger.standing(each)
-        # A reopened student's time is that of the reopening.
-        is_of_no_use = status and (status.stage is Stage.REOPENED or _is_stale(ledger, each, status))
-        if (
-            timed
-            and (time := given.by_student.get(each))
-            and not is_of_no_use
-            and ledger.times.get((each, timed.code)) != time
-        ):
-            receipt.note(TimeGiven(student=each, code=timed.code, submitted_at=time))
+        work, time = handin if path else ledger.standing(each), given.by_student.get(each)
+        if status and not handin and is_ahead(ledger, each, status):
+            if ledger.handins.get(each):
+                receipt.passed_over[each] = "Moodle has a later hand-in than the graded one. Download it."
+        elif status:
+            receipt.note(*status_events(ledger, each, status, handin))
+        elif work and time and ledger.times.get((each, work.code)) != time:
+            receipt.note(TimeGiven(student=each, code=work.code, submitted_at=time))
         if handin:
             receipt.take(handin)
-        if status:
-            receipt.note(*status_events(ledger, each, status))
     receipt.students = set(handins if path else [owner] if owner else ledger.handins)
     return receipt
 
 
-def status_events(ledger: Ledger, student: str, status: LmsStatus) -> list[Event]:
+def status_events(ledger: Ledger, student: str, status: LmsStatus, new: HandIn | None = None) -> list[Event]:
     """What a worksheet's row adds. Work that Moodle holds back is held here too, even with no file."""
-    if status == ledger.status(student) or _is_stale(ledger, student, status):
-        return []
-    events: list[Event] = [StatusSeen(student=student, status=status)]
-    if (problem := NOT_SUBMITTED.get(status.stage)) and not ledger.handins.get(student):
-        events.append(
-            HandIn(
-                student=student,
-                files=None,
-                code=digest_of(problem),
-                content=Content.UNREADABLE,
-                problem=problem,
-            )
-        )
+    events: list[Event] = []
+    before, work = ledger.status(student), new or ledger.standing(student)
+    is_news = status != before and not _is_stale(ledger, student, status)
+    # A reopened student's time is that of the reopening.
+    if work and status.modified and status.stage is not Stage.REOPENED:
+        known = ledger.times.get((student, work.code), work.submitted_at)
+        # A row that has been read before must not undo a time that was corrected since.
+        if known is None or (is_news and before and status.modified not in (known, before.modified)):
+            events.append(TimeGiven(student=student, code=work.code, submitted_at=status.modified))
+    if is_news:
+        events.append(StatusSeen(student=student, status=status))
+    if is_news and not work and (problem := NOT_SUBMITTED.get(status.stage)):
+        events.append(_unreadable(problem, student=student))
     return events
+
+
+def is_of_another_assignment(ledger: Ledger, seen: Mapping[str, LmsStatus]) -> bool:
+    pairs = [(old, new) for student, new in seen.items() if (old := ledger.status(student))]
+    return 2 * sum(old.participant != new.participant for old, new in pairs) > len(pairs)
+
+
+def is_ahead(ledger: Ledger, student: str, status: LmsStatus) -> bool:
+    """Whether the row is about a hand-in that has not been downloaded."""
+    before, work = ledger.status(student), ledger.standing(student)
+    if status.stage is not Stage.SUBMITTED or status.modified is None:
+        return False
+    if work is None or before is None:
+        return work is None
+    # Work that came with no worksheet is newer than any row that has been read.
+    if work.files and not (work.submitted_at or work.by_hand):
+        return False
+    return before.modified is None or status.modified > before.modified
 
 
 def _is_stale(ledger: Ledger, student: str, status: LmsStatus) -> bool:
     """Whether the row is from a worksheet older than one that has been read."""
     seen = ledger.statuses.get(student)
-    if not seen or status == seen[-1]:
+    if not seen or status.participant != seen[-1].participant:
         return False
     is_older = seen[-1].modified is not None and (
         status.modified is None or status.modified < seen[-1].modified
@@ -144,17 +162,35 @@ def _collected(
     assignment = release.assignment
     roster = moodle.with_participants(release.roster, table) if table else release.roster
     pattern, limits = course.settings.download_pattern, assignment.settings.files
-    found = collect(path, roster, assignment.name, scratch, FORMATS, pattern, limits)
-    if found.deliveries:
-        return found
+    # Canvas's names are the least distinctive, so it loses a tie.
+    formats = (moodle.download(table), blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD)
+    found = collect(path, roster, assignment.name, scratch, formats, pattern, limits)
+    if not found.deliveries:
+        raise InputError(_why_nobody(path, found, roster, assignment.name))
+    return found
+
+
+def _why_nobody(path: Path, found: Collection, roster: Roster, assignment: str) -> str:
+    nobody = f"No file in {path} belongs to a student on the roster"
     if not found.unmatched:
-        raise InputError(
-            f"No file in {path} belongs to a student on the roster: it is empty. Check the path."
+        return f"{nobody}: it is empty. Check the path."
+    names, reason = [name.partition("/")[0] for name, _ in found.unmatched], found.unmatched[0][1]
+    if all(is_like_a_group(name, roster) for name in names):
+        return f"{path} {of_groups(names[0])}"
+    if all("anonym" in name.casefold() for name in names):
+        return f"{path} is from anonymous grading. Reveal the identities in the LMS, and download it again."
+    prefixes = {name.partition("-")[:2] for name in names}
+    is_shared = prefixes == {(names[0].partition("-")[0], "-")} and (len(names) > 1 or assignment in names[0])
+    if is_shared and reason == NOT_ON_THE_ROSTER and "." not in names[0]:
+        reason = (
+            "it looks like a repository from GitHub Classroom; add the logins to the roster in a column "
+            "`github`, and release again"
         )
-    name, reason = found.unmatched[0]
-    if all(each.startswith(f"{assignment.name}-") for each, _ in found.unmatched):
-        reason = "it looks like GitHub Classroom's, and its login is not on the roster; add a column `github`"
-    raise InputError(f"No file in {path} belongs to a student on the roster. As for {name!r}, {reason}.")
+    return f"{nobody}. As for {found.unmatched[0][0]!r}, {reason}."
+
+
+def _unreadable(problem: str, **facts: Any) -> HandIn:
+    return HandIn(files=None, code=digest_of(problem), content=Content.UNREADABLE, problem=problem, **facts)
 
 
 def _handin(
@@ -171,7 +207,7 @@ def _handin(
     except UnreadableSubmission as reason:
         problem = str(reason)
     if problem:
-        return handin(files=None, code=digest_of(problem), content=Content.UNREADABLE, problem=problem), None
+        return _unreadable(problem, by_hand=by_hand, **facts), None
     data = zipped(files, compressed=False)
     if ledger.archive.files(name := digest_of(data)) is None:
         receipt.staged.keep_files(data)
