@@ -119,3 +119,34 @@ def verdicts_on(paper, answers):
     """Each part's verdict on answers that are given as values, or as functions, in this process."""
     sources = [f"{name} = {value!r}" for name, value in answers.items() if not callable(value)]
     return {part.id: part.verdict for part in mark(paper, LiveSession(dict(answers)), sources)}
+
+
+def hand_in(root, student, folder="in", **changes):
+    """A script with the model answers, but for these. Returns its path."""
+    changed = {name: f"{name} = {code}" for name, code in changes.items()}
+    return write(root / folder / f"{student}.py", script(model_code(paper_of(root, student)) | changed))
+
+
+def scores(root, name="pca"):
+    return {row["id"]: row["score"] for row in rows_of(root / "results" / name / "grades.csv")}
+
+
+def git(*arguments, cwd, **options):
+    """Git with nothing of this machine's settings."""
+    settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull, "EMAIL": "x@example.edu"}
+    return run("git", *arguments, cwd=cwd, env=settings, **options)
+
+
+def clones(root, *users):
+    """Commits the course, and gives each of these users a clone beside it."""
+    git("init", "--quiet", cwd=root)
+    git("config", "user.name", "Instructor", cwd=root)
+    commit(root)
+    for user in users:
+        git("clone", "--quiet", "--config", f"user.name={user}", root, root.with_name(user), cwd=root)
+    return [root.with_name(user) for user in users]
+
+
+def commit(root):
+    git("add", "--all", cwd=root)
+    git("commit", "--quiet", "--message", "Mark", cwd=root)

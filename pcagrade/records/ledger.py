@@ -112,7 +112,10 @@ class Ledger:
 
     def lms_due(self, student: str) -> datetime | None:
         """The latest that the student was ever given, so that an older sheet takes no extension away."""
-        return max((status.due for status in self.statuses.get(student, ()) if status.due), default=None)
+        seen = self.statuses.get(student, ())
+        # Another assignment's worksheet, given by mistake, has other participant numbers.
+        dues = (each.due for each in seen if each.due and each.participant == seen[-1].participant)
+        return max(dues, default=None)
 
     def marks(self, student: str) -> dict[str, ManualMark]:
         decided = self.decisions.get(student, {}).items()

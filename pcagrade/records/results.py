@@ -88,9 +88,9 @@ class ResultStore:
         return self.page(student).with_name("result.json")
 
     def read(self, student: str) -> Published | None:
-        """None too if it is damaged or its page is gone, since it can be made again."""
+        """None too if it is damaged, since it can be made again."""
         with suppress(FileNotFoundError, DamagedRecord):
-            return Published.read(self._record(student)) if self.page(student).exists() else None
+            return Published.read(self._record(student))
         return None
 
     def write(self, published: Published, page: str, keep_earlier: bool) -> None:

@@ -1,6 +1,5 @@
 """What people decide: manual marks, whose variant a student used, and letting held marks stand."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +8,10 @@ from pcagrade.course.folder import Course
 from pcagrade.course.outputs import write_outputs
 from pcagrade.errors import InputError
 from pcagrade.grading.result import ManualMark, PartResult, Result
+from pcagrade.numerals import parse_number
 from pcagrade.records.events import Event, MarkSet, Reassigned, Settled
 from pcagrade.records.ledger import Ledger
 from pcagrade.release.stored import Release
-from pcagrade.roster.tables import parse_number
 from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.sheets import SheetRow, filled_rows, mark_version, marking_sheet
 from pcagrade.workflow.update import Move, Updater
@@ -62,7 +61,7 @@ class _Books:
     ) -> ManualMark:
         """Without a `comment` the earlier one stays. `answer` is the digest of what the marker saw."""
         most, number = self.release.assignment.parts[part].points, parse_number(points)
-        if number is None or not math.isfinite(number) or not 0 <= number <= most:
+        if number is None or not 0 <= number <= most:
             raise InputError(f"{points!r} is not a mark for {part}. Give a number from 0 to {most:g}.")
         now = self.marked_part(student, part)
         earlier = now.manual.comment if now.manual else ""

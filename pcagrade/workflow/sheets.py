@@ -6,9 +6,10 @@ from pathlib import Path
 
 from pcagrade.course.prompts import without_pictures
 from pcagrade.grading.result import Result
+from pcagrade.numerals import parse_number
 from pcagrade.records.ledger import Ledger
 from pcagrade.release.stored import Release
-from pcagrade.roster.tables import column_key, parse_number, read_table, write_csv
+from pcagrade.roster.tables import column_key, read_table, write_csv
 
 _COLUMNS = (
     *("id", "part", "answer", "points", "max_points", "comment"),
@@ -82,6 +83,6 @@ def filled_rows(path: Path) -> Iterator[SheetRow]:
         )
         answer, mark = (version.casefold().removeprefix(_VERSION_PREFIX) or None for version in versions)
         if (points or comment) and (student or part):
-            yield SheetRow(f"{path}, line {row.line}", student, part, points, comment, answer, mark)
+            yield SheetRow(f"{path}, line {row.line} ({student})", student, part, points, comment, answer, mark)
         elif points and parse_number(points) is not None:
             raise table.error(row, "this row has points, but no id. Fill it in, or remove the row.")

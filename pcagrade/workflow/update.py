@@ -68,8 +68,10 @@ class Move:
         if len(after.retried_with) > len(before.retried_with):
             reasons.append(f"it ran with {after.retried_with[-1]}")
         holds = [{cause for part in each.parts for cause in part.held_for} for each in (before, after)]
-        if not reasons and holds[0] != holds[1]:
-            reasons.append("it is held" if holds[1] - holds[0] else "it is no longer held")
+        if holds[1] - holds[0]:
+            reasons.append("it is held")
+        elif not reasons and holds[0] != holds[1]:
+            reasons.append("it is no longer held")
         return ", ".join(reasons) or "it was tried again"
 
 
@@ -202,11 +204,16 @@ class Updater:
         if automatic is None and work is None:
             return None
         result = ruling.applied_to(automatic) if automatic else None
+        has_page = self._store.page(student.id).exists()
         if retry_in and may_run and (result is None or result.may_yield_to_retry):
             environments = (*environments, retry_in)
-        elif run and result and before == Published.of(result, self._inputs(student, handin, run)):
+        elif (
+            run and result and has_page and before == Published.of(result, self._inputs(student, handin, run))
+        ):
             return result
-        if work is None and (environments or before is None or before.inputs.get("files") != handin.work):
+        if work is None and (
+            environments or not (before and has_page) or before.inputs.get("files") != handin.work
+        ):
             work = self._work(handin)
         job = Job(student, self._release.entries[variant], work, automatic, environments, ruling)
         return _Pending(handin, job, run, before)

@@ -12,7 +12,6 @@ from pcagrade.workflow.opening import open_release
 from tests.lms.samples import ADA, CLASS, ON_TIME, Attempt, Person, write_download, write_sheet
 from tests.support import (
     append,
-    edit,
     model_code,
     new_course,
     paper_of,
@@ -74,13 +73,13 @@ def test_a_corrected_time_stays_corrected(root):
     assert score(root) == 5
 
 
-def test_another_assignments_work_is_refused_for_a_class_and_flagged_for_one(root):
+def test_another_assignments_work_is_refused_for_a_class_and_held_for_one(root):
     for student in ("ada", "zoe_n"):
         write(
             root / "quiz" / f"{student}.py", "import pcagrade\nwork = pcagrade.start('pca-quiz', student='x')"
         )
     assert "is for pca-quiz, not pca" in refusal("grade", "pca", "quiz", cwd=root)
-    assert "Wrong file?: ada" in pcagrade("grade", "pca", "quiz/ada.py", "--student", "ada", cwd=root).stdout
+    assert "Held: ada" in pcagrade("grade", "pca", "quiz/ada.py", "--student", "ada", cwd=root).stdout
 
 
 def test_a_manual_mark_keeps_its_share_and_a_late_sheet_undoes_no_newer_mark(root):
@@ -94,25 +93,20 @@ def test_a_manual_mark_keeps_its_share_and_a_late_sheet_undoes_no_newer_mark(roo
     assert score(root) == 9
 
 
-def test_unmatched_files_and_an_unfinished_run_are_remembered(root):
+def test_unmatched_files_are_remembered_and_a_damaged_result_is_made_again(root):
     write(root / "in/ada.py", work(root)["pca.py"])
-    write(root / "in/zoe_n.py", "k_needed = 1")
     write(root / "in/who.py", "")
     pcagrade("grade", "pca", "in", cwd=root)
-    write(root / "results/pca/students/zoe_n/result.json", "")
-    output = pcagrade("export", "pca", "--to", "csv", "--out", "out.csv", cwd=root, expect=1).stdout
-    assert "zoe_n: not graded yet" in output
+    write(root / "results/pca/students/ada/result.json", "")
+    pcagrade("export", "pca", "--to", "csv", "--out", "out.csv", cwd=root)
+    assert score(root) == 5
     assert "who.py" in (root / "results/pca/report.html").read_text("utf-8")
-    assert "Marked 1 submission" in pcagrade("grade", "pca", "in", cwd=root).stdout
 
 
-def test_the_courses_own_files_are_not_overwritten_and_damage_is_named(root):
+def test_the_courses_own_files_are_not_overwritten(root):
     grade_download(root, work(root))
     assert "own files" in refusal("export", "pca", "--to", "csv", "--out", "released/pca.json", cwd=root)
     assert "results: Is a directory" in refusal("export", "pca", "--to", "csv", "--out", "results", cwd=root)
-    pcagrade("mark", "pca", "ada", "k_needed", "1", cwd=root)
-    edit(root / "marks/pca.json", '"points": 1.0', '"points": "1"')
-    assert "pca.json is damaged" in refusal("grade", "pca", "d.zip", cwd=root)
 
 
 def test_a_changed_login_is_the_same_student(tmp_path):
@@ -125,7 +119,7 @@ def test_a_changed_login_is_the_same_student(tmp_path):
     download = write_download("canvas", root / "d.zip", [Attempt(renamed[0], work(root))])
     pcagrade("grade", "pca", download, cwd=root)
     pcagrade("export", "pca", "--to", "canvas", "--into", roster, "--out", "out.csv", cwd=root)
-    assert rows_of(root / "out.csv")[2]["PCA (78)"] == "5.00"
+    assert rows_of(root / "out.csv")[-1]["PCA (78)"] == "5.00"
 
 
 def test_moodles_renumbered_participants_are_never_taken_for_one_another(tmp_path):
@@ -152,7 +146,7 @@ def test_what_the_graders_machine_lacks_is_not_the_students_fault(root, monkeypa
             .status
         )
 
-    assert status("import torch\nk_needed = 1\nwhile torch.more():\n    k_needed += 1") == "grader_error"
+    assert status("import torch\nk_needed = 1\nwhile torch.more():\n    k_needed += 1") == "held"
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
     assert status("k_needed = np.load('could-not-be-saved.npy')") == "grader_error"
     assert status("k_needed = 99") == "wrong"

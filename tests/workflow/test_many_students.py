@@ -6,17 +6,28 @@ import pytest
 from numpy.random import RandomState
 
 from pcagrade.authoring.keys import fair_variant
+from pcagrade.authoring.packing import unpack
 from pcagrade.course.folder import Course, Secret
 from pcagrade.course.library import Library, bundled_files
 from pcagrade.grading.marking import mark
 from pcagrade.grading.result import Result
-from pcagrade.release.drawing import extend_release
+from pcagrade.release.drawing import empty_release, extend_release
 from pcagrade.release.solve import simulated_answers
 from pcagrade.reports.copying import matches
 from pcagrade.reports.statistics import Marks
-from pcagrade.roster.people import Roster, Student
+from pcagrade.roster.people import Student
 from pcagrade.sandbox import LiveSession
-from tests.support import model_code, new_course, pcagrade, released, result_of, rows_of, script, write
+from tests.support import (
+    model_code,
+    new_course,
+    pcagrade,
+    refusal,
+    released,
+    result_of,
+    rows_of,
+    script,
+    write,
+)
 
 ASSIGNMENTS = [name.removesuffix(".toml") for name in bundled_files("assignments") if name.endswith(".toml")]
 
@@ -36,9 +47,10 @@ def test_over_200_students_the_model_earns_all_the_handout_nothing_and_a_classma
         pcagrade("grade", "pca", folder, cwd=root)
         return [float(row["score"]) for row in rows_of(root / "results/pca/grades.csv")]
 
+    assert "Only 0 of the 200" in refusal("grade", "pca", "handouts/pca/students", cwd=root)
+    pcagrade("grade", "pca", "handouts/pca/students/s0", "--student", "s0", cwd=root)
+    assert (result_of(root, "s0")["score"], result_of(root, "s0")["provisional"]) == (None, 0)
     assert scores("model") == [100] * 200
-    assert scores("handouts/pca/students") == [0] * 200
-    assert {part["status"] for part in result_of(root, "s0")["parts"].values()} == {"missing"}
     assert max(scores("copied")) < 15
 
 
@@ -69,8 +81,10 @@ def test_no_two_of_1000_students_share_their_spectrum_answers():
 @pytest.fixture(scope="module")
 def thousand(tmp_path_factory):
     course = Course(new_course(tmp_path_factory.mktemp("thousand"), ["spectrum"]))
-    roster = Roster("id", tuple(Student(f"s{n}", "", {}) for n in range(1000)))
-    return extend_release(None, course.assignment("pca"), roster, course.secret(), processes=1)
+    empty = empty_release(course.assignment("pca"), "id", course.secret())
+    return extend_release(
+        empty, [Student(f"s{n}", "", {}) for n in range(1000)], course.secret(), processes=1
+    )
 
 
 def simulated(release, student, rng, error_rate, copying=None):
@@ -97,7 +111,7 @@ def test_a_hard_kind_of_variant_is_found_and_a_fair_class_raises_no_alarm(thousa
 
     def hard_variants(error_rate_by_m):
         rates = {
-            s: error_rate_by_m[e.variants["spectrum"]["stated"]["m"]] for s, e in thousand.entries.items()
+            s: error_rate_by_m[unpack(e.variants["spectrum"].stated).m] for s, e in thousand.entries.items()
         }
         results = [simulated(thousand, student, rng, 0.2) for student in thousand.entries]
         retaken = [simulated(thousand, student, rng, rate) for student, rate in rates.items()]

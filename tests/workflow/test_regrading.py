@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from pcagrade.roster.tables import write_csv
 from tests.support import (
     append,
     edit,
+    hand_in,
     model_code,
     new_course,
     paper_of,
@@ -22,24 +24,26 @@ from tests.support import (
     released,
     result_of,
     rows_of,
+    scores,
     script,
     write,
 )
 
+FAULTY_PART = """
+import os
+from dataclasses import replace
 
-def hand_in(root, student, **changes):
-    answers = model_code(paper_of(root, student)) | {
-        name: f"{name} = {code}" for name, code in changes.items()
-    }
-    return write(root / "in" / f"{student}.py", script(answers))
+class Faulty(Number):
+    def mark(self, attempt):
+        assert "FAULT" not in os.environ
+        return super().mark(attempt)
+
+exercise = replace(exercise, parts=[Faulty("total_variance"), *exercise.parts[1:]])
+"""
 
 
 def grade(root, *options, **keywords):
     return pcagrade("grade", "pca", "in", *options, cwd=root, **keywords).stdout
-
-
-def scores(root):
-    return {row["id"]: row["score"] for row in rows_of(root / "results/pca/grades.csv")}
 
 
 @pytest.fixture
@@ -56,7 +60,7 @@ def test_the_result_files_have_the_documented_form(graded):
     result = result_of(graded, "bob")
     assert (
         result.items()
-        >= {"format": 1, "assignment": "pca", "student": "bob", "score": 4, "max_score": 5}.items()
+        >= {"format": 2, "assignment": "pca", "student": "bob", "score": 4, "max_score": 5}.items()
     )
     assert (
         result["parts"]["total_variance"].items()
@@ -130,11 +134,11 @@ def test_a_manual_mark_outranks_survives_and_is_flagged_when_the_answer_changes(
 )
 def test_a_bad_mark_is_refused(graded, arguments, cause):
     assert cause in refusal("mark", "pca", *arguments, cwd=graded)
-    assert not (graded / "marks").exists()
+    assert len(list(graded.glob("records/pca/log/*"))) == 1
 
 
 def test_free_text_is_marked_from_a_sheet_however_it_is_saved(tmp_path):
-    root = new_course(tmp_path, ["reflection"])
+    root = new_course(tmp_path / "course", ["reflection"])
     (part,) = released(root, ["ada", "007", "cy"]).assignment.parts.values()
     for student, text in {"ada": '=HYPERLINK("x")\nÜber', "007": "Because."}.items():
         write(root / "in" / f"{student}.py", f"{part.id} = {text!r}")
@@ -148,7 +152,7 @@ def test_free_text_is_marked_from_a_sheet_however_it_is_saved(tmp_path):
         list((ada | {"points": "0.5", "comment": "Schön"}).values()),
         list((bond | {"points": "1"}).values()),
     ]
-    plain = write_csv(rows)
+    plain = write_csv(rows).removeprefix("\ufeff")
     forms = {
         "plain": plain.encode(),
         "european": plain.replace(",", ";").replace("0.5", "0,5").replace("007;", "7;").encode("cp1252"),
@@ -156,8 +160,9 @@ def test_free_text_is_marked_from_a_sheet_however_it_is_saved(tmp_path):
             "utf-16"
         ),
     }
+    graded = root
     for name, data in forms.items():
-        write(root / "marks/pca.json", '{"format": 1, "marks": {}, "variants": {}}')
+        root = shutil.copytree(graded, tmp_path / name)
         output = pcagrade("mark", "pca", "--sheet", write(root / f"{name}.csv", data), cwd=root).stdout
         assert "Set 2 manual marks" in output
         assert scores(root) == {"ada": "0.5", "007": "1.0", "cy": ""}
@@ -185,20 +190,41 @@ def test_a_mistyped_id_is_told_from_copying_and_can_be_regraded(small_course):
     assert scores(small_course)["bob"] == "5.0"
 
 
-def test_our_fault_is_exit_1_never_a_zero_and_is_tried_again(graded, tmp_path):
-    write(graded / "in/cy.py", "import tensorflow\ntotal_variance = tensorflow.total")
-    assert "Missing library: cy" in grade(graded, expect=1)
-    assert (result_of(graded, "cy")["score"], scores(graded)["cy"]) == (None, "")
-    pcagrade("export", "pca", "--to", "csv", "--out", "out.csv", cwd=graded, expect=1)
+def test_a_held_mark_is_blank_until_it_is_marked_or_settled(graded):
+    for student in ("cy", "dee"):
+        hand_in(graded, student, total_variance="__import__('tensorflow').total")
+    assert "Held: cy" in grade(graded)
+    result = result_of(graded, "cy")
+    assert (result["score"], result["provisional"]) == (None, 4)
+    assert (
+        result["parts"]["total_variance"].items()
+        >= {"status": "held", "points": None, "provisional": 0}.items()
+    )
+    pcagrade("export", "pca", "--to", "csv", "--out", "out.csv", cwd=graded)
     assert [row["score"] for row in rows_of(graded / "out.csv")] == ["5.0", "4.0", "", ""]
-    assert "Marked 1 submission" in grade(graded, expect=1)
     pcagrade("mark", "pca", "cy", "total_variance", "1", cwd=graded)
-    assert scores(graded)["cy"] == "1.0"
+    assert "Nothing of cy's is held" in refusal("settle", "pca", "cy", cwd=graded)
+    assert "dee: no score → 4, as it is no longer held" in pcagrade("settle", "pca", cwd=graded).stdout
+    grade(graded)
+    assert list(scores(graded).values()) == ["5.0", "4.0", "5.0", "4.0"]
+    hand_in(graded, "dee", total_variance="__import__('torch').total")
+    assert "Held: dee" in grade(graded)
+
+
+def test_our_fault_is_exit_1_never_a_zero_and_is_tried_again(graded):
+    faulty = Library().text("exercises/spectrum.py") + FAULTY_PART
+    write(graded / "exercises/spectrum.py", faulty)
+    assert "Grader error: ada" in grade(graded, expect=1, env={"FAULT": "1"})
+    assert (result_of(graded, "ada")["score"], scores(graded)["ada"]) == (None, "")
+    pcagrade("export", "pca", "--to", "csv", "--out", "out.csv", cwd=graded, expect=1)
+    assert [row["score"] for row in rows_of(graded / "out.csv")] == [""] * 4
+    assert "Marked 2 submissions" in grade(graded)
+    assert scores(graded)["ada"] == "5.0"
 
 
 def test_without_confinement_grade_refuses_until_told_otherwise(graded):
     hand_in(graded, "cy")
-    nothing = {"PCAGRADE_DISABLE": "landlock,seccomp,uid"}
+    nothing = {"PCAGRADE_DISABLE": "landlock,seccomp"}
     assert "--unconfined" in refusal("grade", "pca", "in", cwd=graded, env=nothing)
     grade(graded, "--unconfined", env=nothing)
     assert (result_of(graded, "cy")["confinement"], scores(graded)["cy"]) == ("none", "5.0")
