@@ -25,9 +25,10 @@ jobs:
       - name: Install
         run: python -m pip install --quiet --constraint .github/versions.txt './.github/<< full_wheel >>[libraries]'
       - name: Grade
-        run: >-
-          python -m pcagrade grade << assignment >> submissions/<< assignment >>
-          --junit junit.xml --summary "$GITHUB_STEP_SUMMARY"
+        # With no such folder, the hand-ins under records/ are graded.
+        run: |
+          if [ -d submissions/<< assignment >> ]; then set -- submissions/<< assignment >>; fi
+          python -m pcagrade grade << assignment >> "$@" --junit junit.xml --summary "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v7
         if: always()
         with:

@@ -7,7 +7,7 @@ if ! python3 -m pip --version >/dev/null 2>&1; then
     apt-get update
     apt-get install -y python3-pip
 fi
-python3 -m pip install --quiet --target "$root/tools" uv
+python3 -m pip install --quiet --target "$root/tools" uv==<< uv >>
 
 # The instructor's versions. uv fetches that Python, which must lie where student code can read it.
 export UV_PYTHON_INSTALL_DIR=$root/python

@@ -1,10 +1,8 @@
 """The files under `autograder/`, filled in for one assignment."""
 
 import sys
-from importlib import metadata
 
 import jinja2
-from packaging.requirements import Requirement
 
 from pcagrade.course.folder import Course
 from pcagrade.course.library import bundled_files
@@ -13,6 +11,7 @@ from pcagrade.records.archive import LONG_AGO
 from pcagrade.records.events import LogEntry, Reassigned
 from pcagrade.release.kits import with_lookups
 from pcagrade.release.stored import Release
+from pcagrade.release.wheel import all_requirements, installed_for
 from pcagrade.workflow.opening import open_ledger, open_release
 
 PYTHON = "{}.{}".format(*sys.version_info)
@@ -39,17 +38,8 @@ def open_for_export(course: Course, name: str) -> Release:
 
 def pinned_versions() -> str:
     """Constraints for pip: this machine's version of all that grading and students' code need."""
-    pins: dict[str, str] = {}
-    pending = [("pcagrade", "libraries")]
-    while pending:
-        name, extra = pending.pop()
-        for each in map(Requirement, metadata.requires(name) or ()):
-            is_wanted = each.marker is None or each.marker.evaluate({"extra": extra})
-            found = next(iter(metadata.distributions(name=each.name)), None)
-            if is_wanted and found and found.name not in pins:
-                pins[found.name] = found.version.partition("+")[0]
-                pending.append((each.name, ""))
-    return "".join(f"{name}=={version}\n" for name, version in sorted(pins.items()))
+    libraries = installed_for(all_requirements(), "libraries")
+    return "".join(sorted(f"{each.name}=={each.version.partition('+')[0]}\n" for each in libraries))
 
 
 def grading_files(course: Course, release: Release) -> dict[str, bytes]:

@@ -1,10 +1,12 @@
 """Gradescope: the autograder zip, and the program that runs inside it."""
 
 import json
+import math
 import sys
 import time
 from dataclasses import replace
 from datetime import datetime
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +33,6 @@ from pcagrade.workflow.single import grade_with, read_work
 
 # What is left of a 768 MB container. Past it, one statement fails instead of the whole run.
 _DEFAULT_MEMORY_MB = 350
-# Gradescope's default of 10 minutes scores 0 when it is passed. The rest is for starting and for judging.
-_SECONDS_FOR_CODE = 480
 _NOT_FINAL = (
     "NOT A FINAL MARK. Change what the held parts say and submit again, or ask your instructor to mark them."
 )
@@ -42,7 +42,7 @@ def export_gradescope(course: Course, name: str, out: Path) -> list[str]:
     """Returns what to do next, and any warnings."""
     release = open_release(course, name)
     files: dict[str, str | bytes] = {
-        **deployed("gradescope", assignment=name, wheel=FULL_WHEEL, python=PYTHON)
+        **deployed("gradescope", assignment=name, wheel=FULL_WHEEL, python=PYTHON, uv=version("uv"))
     }
     files |= {f"course/{path}": data for path, data in grading_files(course, release).items()}
     files |= {FULL_WHEEL: full_wheel(), "versions.txt": pinned_versions()}
@@ -52,10 +52,8 @@ def export_gradescope(course: Course, name: str, out: Path) -> list[str]:
     if without := [s.id for s in students if not any("@" in name for name in (s.id, *s.aliases.values()))]:
         lines.append(
             f"Warning: {len(without)} of {len(students)} students, such as {without[0]}, have no e-mail "
-            "address on "
-            "the roster. Unless Gradescope's student ID is one of their ids, their runs will fail. Add a "
-            "column "
-            "`email` to the roster, release again and export again."
+            "address on the roster. Unless Gradescope's student ID is one of their ids, their runs will "
+            "fail. Add a column `email` to the roster, release again and export again."
         )
     if by_hand := [part.id for part in release.assignment.parts.values() if part.by_hand and part.points]:
         lines.append(
@@ -65,8 +63,8 @@ def export_gradescope(course: Course, name: str, out: Path) -> list[str]:
     return lines
 
 
-def run(root: Path, name: str) -> dict[str, Any]:
-    deadline = time.monotonic() + _SECONDS_FOR_CODE
+def run(root: Path, name: str, seconds: float) -> dict[str, Any]:
+    deadline = time.monotonic() + seconds
     course = Course(root / "source" / "course")
     release = open_release(course, name)
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
@@ -135,12 +133,9 @@ def _results(release: Release, result: Result, warnings: list[str]) -> dict[str,
         )
         notes += [f"  {part.id}: {_form_of(part)}" for part in values]
     tests = [_test(part, "after_published" if part in values else "visible") for part in result.parts]
-    if result.is_held and (taken := round(result.provisional - result.earned, 2)):
-        tests.append(
-            {"name": "late penalty", "score": taken, "max_score": 0, "visibility": "after_published"}
-        )
+    if result.is_held:
+        tests.insert(0, _notice_of_holds(result))
     return {
-        # Gradescope shows nothing without points, so a held result has only its parts' provisional ones.
         **({} if result.score is None else {"score": result.score}),
         "output": printable("\n".join(filter(None, notes))),
         "output_format": "text",
@@ -153,6 +148,21 @@ def _results(release: Release, result: Result, warnings: list[str]) -> dict[str,
             "final": result.is_final,
         },
         "tests": tests,
+    }
+
+
+def _notice_of_holds(result: Result) -> dict[str, Any]:
+    """With no score, Gradescope adds up the tests. A hidden one keeps that sum from the student."""
+    held = [part for part in result.parts if part.is_held]
+    counted = result.earned - sum(part.provisional for part in held)
+    lines = [f"{part.id}, provisionally {part.provisional:g}: {part.message}" for part in held]
+    return {
+        "name": "HELD: the total is not a mark",
+        "score": round(counted * (1 - result.late_penalty) - counted, 2),
+        "max_score": 0,
+        "status": "failed",
+        "output": printable("\n".join(["The total leaves out these parts. Mark them by hand.", *lines])),
+        "visibility": "hidden",
     }
 
 
@@ -174,21 +184,20 @@ def _form_of(part: PartResult) -> str:
 def _test(part: PartResult, visibility: str) -> dict[str, Any]:
     return {
         "name": part.id,
-        "score": part.provisional,
-        "max_score": part.max_points,
+        **({} if part.is_held else {"score": part.provisional, "max_score": part.max_points}),
         "status": "passed" if part.status is Status.CORRECT else "failed",
         "output": f"{STATUS_WORDS[part.status]}. {explanation(part)}",
         "visibility": visibility,
     }
 
 
-def main(step: str, root: Path, name: str) -> int:
+def main(step: str, root: Path, name: str, seconds: float = math.inf) -> int:
     """`prepare` runs as the image is built: keys are recomputed once, and any drift stops the build."""
     if step == "prepare":
         open_release(Course(root / "source" / "course"), name)
         return 0
     try:
-        results = run(root, name)
+        results = run(root, name, seconds)
     except (InputError, GraderError) as error:
         print(f"pcagrade: {error}", file=sys.stderr)
         return 1
@@ -197,4 +206,4 @@ def main(step: str, root: Path, name: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], Path(sys.argv[2]), sys.argv[3]))
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]), sys.argv[3], *map(float, sys.argv[4:])))

@@ -24,7 +24,7 @@ from pcagrade.ids import match_key
 
 PRACTICE_KIT = "practice.kit"
 ASSIGNMENT, STUDENTS, PRACTICE = "assignment.json", "students.json", "practice.json"
-Member = TypeVar("Member", bound=Fields)
+Contents = TypeVar("Contents", bound=Fields)
 
 
 class KitAssignment(Stored):
@@ -76,15 +76,16 @@ def lookup(assignment: str, salt: str, student: str) -> str:
 
 
 def is_a_number(student: str) -> bool:
-    """As 20261234 or s1234567 are: little but digits."""
-    return sum(map(str.isdigit, student)) >= 5 or student.strip().isdecimal()
+    """As 20261234, s1234 and st-12345 are: little but digits."""
+    digits = sum(map(str.isdigit, student))
+    return digits >= 5 or 0 < digits >= len(student.strip()) - 1
 
 
 def read_practice_kit(path: Path) -> Library:
     return Library(_member(path, PRACTICE, KitPractice).files)
 
 
-def _member(path: Path, name: str, kind: type[Member]) -> Member:
+def _member(path: Path, name: str, kind: type[Contents]) -> Contents:
     try:
         data = unzipped(path.read_bytes())[name]
         if issubclass(kind, Stored) and format_of(data) > FORMAT:
@@ -132,8 +133,7 @@ class Kit:
             whose = "the one that this copy was made for" if self.is_personal else "on the roster"
             raise InputError(
                 f"The id {student!r} is not {whose}. Use your {class_.id_column}, and check its spelling; "
-                "if it "
-                f"is right, ask your instructor for a newer {self.path.name}."
+                f"if it is right, ask your instructor for a newer {self.path.name}."
             )
         stored, variants = class_.students[place], {}
         for name, exercise in assignment.exercises.items():

@@ -52,14 +52,7 @@ def write_junit(path: Path, suites: Iterable[bytes]) -> None:
 
 
 def check_markdown(result: Result, warnings: Sequence[str]) -> str:
-    rows = [
-        (
-            part.id,
-            CHECK_WORDS[part.status],
-            f"{part.verdict.message} {part.verdict.hint}",
-        )
-        for part in result.parts
-    ]
+    rows = [(part.id, CHECK_WORDS[part.status], f"{part.message} {part.hint}") for part in result.parts]
     rows += [("", "Warning", warning) for warning in warnings]
     return (
         f"## Self-check\n\n{check_summary(result.parts)}\n\n{markdown_table(('Part', 'Result', 'Why'), rows)}"

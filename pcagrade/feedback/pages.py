@@ -13,7 +13,7 @@ from pcagrade.parts.base import Part
 
 
 @dataclass(frozen=True)
-class _Section:
+class _Chapter:
     title: str
     parts: list[Part]
     question: Sections
@@ -21,7 +21,7 @@ class _Section:
     plot: Plot | None
 
 
-def _sections(assignment: Assignment, paper: Paper, solved: bool) -> list[_Section]:
+def _chapters(assignment: Assignment, paper: Paper, solved: bool) -> list[_Chapter]:
     sections = []
     for name, variant in paper.variants.items():
         exercise, solution = variant.exercise, paper.solutions[name]
@@ -31,7 +31,7 @@ def _sections(assignment: Assignment, paper: Paper, solved: bool) -> list[_Secti
             plot = exercise.plot(variant.stated) if exercise.plot else None
         worked = assignment.prompts.worked(paper, name) if solved else None
         question = assignment.prompts.question(variant)
-        sections.append(_Section(exercise.title, list(exercise.parts), question, worked, plot))
+        sections.append(_Chapter(exercise.title, list(exercise.parts), question, worked, plot))
     return sections
 
 
@@ -42,7 +42,7 @@ def feedback_page(assignment: Assignment, paper: Paper, result: Result, name: st
         name=name,
         result=result,
         marks={part.id: part for part in result.parts},
-        sections=_sections(assignment, paper, assignment.settings.show_solutions),
+        sections=_chapters(assignment, paper, assignment.settings.show_solutions),
     )
 
 
@@ -53,7 +53,7 @@ def solution_page(assignment: Assignment, paper: Paper) -> str:
         name="",
         result=None,
         marks={},
-        sections=_sections(assignment, paper, solved=True),
+        sections=_chapters(assignment, paper, solved=True),
     )
 
 

@@ -63,7 +63,7 @@ def personal_kit(shared: bytes, release: Release, entry: Entry) -> bytes:
 
 def class_kit(shared: bytes, release: Release) -> bytes:
     """Needs `with_lookups`. Students are in the order of their hashes, which hides the roster's."""
-    entries = sorted(release.entries.values(), key=lambda entry: entry.lookups[entry.student.id])
+    entries = sorted(release.entries.values(), key=lambda entry: min(entry.lookups.values()))
     index = {
         entry.lookups[name]: at for at, entry in enumerate(entries) for name in _class_names(release, entry)
     }
@@ -110,13 +110,13 @@ def _names(release: Release, entry: Entry) -> list[str]:
 
 def _class_names(release: Release, entry: Entry) -> list[str]:
     """A student number is easy to guess, so it never stands beside another name to be linked to."""
-    student = entry.student
-    ids = [
-        student.id,
-        *(name for name in [student.alias(release.roster.id_column)] if name in _names(release, entry)),
-    ]
-    emails = [name for name in _names(release, entry) if "@" in name and not kit.is_a_number(name)]
-    return list(dict.fromkeys(filter(None, ids + ([] if kit.is_a_number(student.id) else emails))))
+    student, names = entry.student, _names(release, entry)
+    # A student whose id has changed is known to the roster by both.
+    current = student.alias(release.roster.id_column)
+    ids = [student.id, *([current] if current and current in names else [])]
+    emails = [name for name in names if "@" in name and not kit.is_a_number(name)]
+    like_the_current = [name for name in ids + emails if kit.is_a_number(name) == kit.is_a_number(ids[-1])]
+    return list(dict.fromkeys(like_the_current))
 
 
 def _student(release: Release, entry: Entry) -> kit.KitStudent:

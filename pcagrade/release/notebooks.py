@@ -28,8 +28,10 @@ except (ImportError, AttributeError):  # Install it from the wheel that came wit
     if address and not os.path.exists(name):
         urllib.request.urlretrieve(address, name)
     wheel = next(filter(os.path.exists, [name, "../../" + name]), None)
-    assert wheel, f"Put {{name}} beside this file, then run this again."
-    exec(zipfile.ZipFile(wheel).read("{installer}"), installer := {{}})
+    if not (wheel and zipfile.is_zipfile(wheel)):
+        raise SystemExit(f"Download {{name}} into {{os.getcwd()}}, then run this again.")
+    installer = {{}}
+    exec(zipfile.ZipFile(wheel).read("{installer}"), installer)
     installer["install"](wheel)
     import pcagrade"""
 

@@ -43,9 +43,8 @@ def refuse_giveaways(course: Course, assignment: Assignment) -> None:
                 when = "was released" if name in handed_out else "cannot be released"
                 raise InputError(
                     f"assignments/{assignment.name}.toml: {name!r} {when} for practice, and its "
-                    "solution gives "
-                    f"away {shared[0]!r}, which {other.name} grades. Use other exercises, or set "
-                    f"show_solutions = true in {other.name} once it is over."
+                    f"solution gives away {shared[0]!r}, which {other.name} grades. Use other exercises, or "
+                    f"set show_solutions = true in {other.name} once it is over."
                 )
 
 

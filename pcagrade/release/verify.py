@@ -34,7 +34,7 @@ class Finding:
 def verify(assignment: Assignment, secret: Secret, variants: int, processes: int) -> Iterator[Finding]:
     functions = list(assignment.parts_with_cases)
     suites = {}
-    for part_id, suite in map_jobs(partial(_bench_or_problem, assignment, secret), functions, processes):
+    for part_id, suite in map_jobs(partial(_suite_or_problem, assignment, secret), functions, processes):
         if isinstance(suite, str):
             yield Finding(part_id, (suite,))
         else:
@@ -56,7 +56,7 @@ def _as_a_student(assignment: Assignment, secret: Secret, suites: dict[str, Any]
     yield Finding("variant 1", problems)
 
 
-def _bench_or_problem(assignment: Assignment, secret: Secret, part_id: str) -> tuple[str, Any]:
+def _suite_or_problem(assignment: Assignment, secret: Secret, part_id: str) -> tuple[str, Any]:
     try:
         return part_id, pack(assignment.draw_suite(part_id, secret.seed))
     except AuthorError as error:

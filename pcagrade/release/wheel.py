@@ -1,6 +1,7 @@
 """Wheels of the installed package, since it is on no index that students or a grading service could use."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterable
 from importlib import metadata
@@ -23,23 +24,34 @@ STUDENT_PACKAGES = (
 )
 _STUDENT_LIBRARIES = (
     *("chardet", "hypothesis", "ipython", "jinja2", "lark", "latex2mathml", "markdown-it-py", "markupsafe"),
-    *(
-        "matplotlib",
-        "mdit-py-plugins",
-        "numpy",
-        "psutil",
-        "pydantic",
-        "pytest",
-        "python-flint",
-        "rich",
-        "typer",
-    ),
+    *("matplotlib", "mdit-py-plugins", "numpy", "psutil", "pydantic", "pytest", "python-flint"),
+    *("rich", "typer"),
 )
 _START_OF_ZIP_TIME = "315532800"
 
 
 def student_requirements() -> list[Requirement]:
-    return [each for each in _requirements() if each.name in _STUDENT_LIBRARIES]
+    return [each for each in all_requirements() if each.name in _STUDENT_LIBRARIES]
+
+
+def installed_for(requirements: Iterable[Requirement], extra: str = "") -> list[metadata.Distribution]:
+    """The libraries on this machine that installing these would bring, directly or not."""
+    found: dict[str, metadata.Distribution] = {}
+    pending = [(each, extra) for each in requirements]
+    while pending:
+        each, extra = pending.pop()
+        library = next(iter(metadata.distributions(name=each.name)), None)
+        is_wanted = each.marker is None or each.marker.evaluate({"extra": extra})
+        if is_wanted and library and library.name not in found:
+            found[library.name] = library
+            pending += [(Requirement(text), "") for text in library.requires or ()]
+    return list(found.values())
+
+
+def student_imports() -> set[str]:
+    """The top-level names that every student can import."""
+    files = (file for library in installed_for(student_requirements()) for file in library.files or ())
+    return {*(file.parts[0].partition(".")[0] for file in files), *sys.stdlib_module_names, "pcagrade"}
 
 
 def student_wheel() -> bytes:
@@ -57,10 +69,10 @@ def remove_older_wheels(folder: Path) -> None:
 
 def full_wheel() -> bytes:
     extras = metadata.metadata("pcagrade").get_all("Provides-Extra") or ()
-    return _wheel(FULL_WHEEL, package_files(), _requirements(), extras)
+    return _wheel(FULL_WHEEL, package_files(), all_requirements(), extras)
 
 
-def _requirements() -> list[Requirement]:
+def all_requirements() -> list[Requirement]:
     return [Requirement(text) for text in metadata.requires("pcagrade") or ()]
 
 

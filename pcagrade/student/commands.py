@@ -89,18 +89,8 @@ def _show(checked: "SelfCheck") -> None:
 
     result = checked.result
     stopped = [f"Stopped at {notice}" for notice in result.notices]
-    print(
-        printable(
-            "\n".join(
-                [
-                    *stopped,
-                    check_text(result.parts),
-                    warning_text(checked.warnings),
-                    check_summary(result.parts),
-                ]
-            )
-        )
-    )
+    lines = [*stopped, check_text(result.parts), warning_text(checked.warnings), check_summary(result.parts)]
+    print(printable("\n".join(filter(None, lines))))
 
 
 def practice(

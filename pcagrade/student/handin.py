@@ -20,10 +20,9 @@ def pack(file: Path, checked: SelfCheck, folder: Path | None) -> tuple[Path, lis
         raise InputError(f"{file} is not a notebook or a script. Name the file that holds your answers.")
     if unusable_because(student):
         raise InputError(f"{file} does not say whose it is. Give your id with --student.")
-    program = checked.submission.program
-    name = checked.result.assignment + (".py" if program.script else ".ipynb")
+    program, assignment = checked.submission.program, checked.result.assignment
+    name = assignment + (".py" if program.script else ".ipynb")
     members = {**program.files, file.name if name in program.files else name: file.read_bytes()}
-    assignment = checked.result.assignment
     targets = [(folder or file.parent) / f"{stem}.zip" for stem in (student, f"{student}-{assignment}")]
     label = f"pcagrade {assignment}"
     free = [path for path in targets if _label_of(path) == label] or [

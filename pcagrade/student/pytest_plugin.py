@@ -3,6 +3,8 @@
 pytest loads this module in every run, so it imports the rest only when it is asked to grade.
 """
 
+from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from pcagrade.grading.result import PartResult, Result
 
 _REAL_GRADE = ("course", "assignment", "student")
+_MAY_NAME_A_STUDENTS_FILE = ("--pcagrade", "--pcagrade-assignment", "--pcagrade-student")
 _WARNINGS = pytest.StashKey[list[str]]()
 _RESULT = pytest.StashKey["Result"]()
 
@@ -39,12 +42,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     if early_config.known_args_namespace.pcagrade_course:
         # A conftest.py among a student's files would run in this process, beside the keys.
         early_config.known_args_namespace.noconftest = True
-        if "--pcagrade" in args:
-            raise pytest.UsageError(
-                "With a space after --pcagrade, pytest takes its settings and plugins from beside the "
-                "student's "
-                "file. Leave the option out to grade the stored hand-in, or write --pcagrade=FILE."
-            )
+        # pytest looks for its settings beside each argument that names a file, before it knows our options.
+        for option, value in pairwise(args):
+            if option in _MAY_NAME_A_STUDENTS_FILE and Path(value).exists():
+                raise pytest.UsageError(
+                    f"With a space after {option}, pytest takes its settings and plugins from {value}, which "
+                    f"may be a student's. Write {option}={value}."
+                )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -80,6 +84,8 @@ def _result(file: Path | None, config: pytest.Config) -> "Result":
         raise InputError(
             f"The real grade needs all of {', '.join(f'--pcagrade-{name}' for name in _REAL_GRADE)}."
         )
+    if not find_spec("pcagrade.workflow"):
+        raise InputError("This is the student edition, which cannot grade. Give only --pcagrade=FILE.")
     confined = not config.option.pcagrade_unconfined
     result: Result = pcagrade.grade(
         file, course=course, assignment=assignment, student=student, confined=confined

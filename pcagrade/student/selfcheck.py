@@ -34,6 +34,11 @@ def self_check(file: Path, student: str | None = None, kit_file: Path | None = N
         raise InputError(str(reason)) from reason
     assignment, typed_id = submission.typed_start
     kit = Kit(kit_file or _kit_beside(file, assignment or file.stem))
+    if assignment not in (None, kit.assignment.name):
+        raise InputError(
+            f"{file} is for {assignment}, but {kit.path.name} is for {kit.assignment.name}. "
+            f"Put {assignment}.kit beside it."
+        )
     student = student or typed_id
     if student == PLACEHOLDER_ID:
         raise InputError(f"{file} does not say whose it is. Put your id in its `pcagrade.start(…)` line.")
