@@ -33,7 +33,7 @@ def light(root: Path, size: int, sample: int) -> None:
     validate = show("Stock `nbgrader validate`, one file", rivals.nbgrader_validate())
     ratios.extend(
         [
-            ("`grade`, light: throughput against stock nbgrader", stock.wall / ours.wall, "≥ 20"),
+            ("`grade`, light: throughput against stock nbgrader", stock.wall / ours.wall, "≥ 75"),
             ("`grade`, light: stock nbgrader's CPU against ours", stock.cpu / ours.cpu, "≥ 10"),
             ("`nbgrader autograde`: throughput with our preprocessors", stock.wall / hooked.wall, "≥ 4"),
             ("`check` against `nbgrader validate`", check.wall / validate.wall, "≤ 0.33"),
@@ -53,18 +53,18 @@ def complete(root: Path, size: int, sample: int) -> None:
     first = show("`grade`", course.run("grade", "pca", "submitted"))
     floor = show("The floor", course.floor())
     again = show("`grade` again", course.run("grade", "pca", "submitted"))
-    shutil.rmtree(course.root / "results")
+    course.forget()
     course.hand_in(plots=False)
     show("`grade`, all 22 parts with no plots", course.run("grade", "pca", "submitted"))
-    shutil.rmtree(course.root / "results")
+    course.forget()
     course.scikit_learn = True
     course.hand_in()
     heavy = show("`grade`, with scikit-learn in `accuracy_curve`", course.run("grade", "pca", "submitted"))
     heavy_floor = show("The floor for that", course.floor())
     ratios.extend(
         [
-            ("`grade`, complete: CPU against the floor", first.cpu / floor.cpu, "≤ 1.3"),
-            ("The same with scikit-learn", heavy.cpu / heavy_floor.cpu, "≤ 1.3"),
+            ("`grade`, complete: CPU against the floor", first.cpu / floor.cpu, "≤ 1.25"),
+            ("The same with scikit-learn", heavy.cpu / heavy_floor.cpu, "≤ 1.25"),
             ("`grade`, complete: cores busy", first.cpu / first.wall, "all"),
             ("`grade` again against the first run", again.wall / first.wall, "≤ 0.1"),
             ("`release` against `generate_assignment`", release.wall / assign.wall, "≤ 5"),
@@ -86,7 +86,7 @@ def single(root: Path, size: int, sample: int) -> None:
     usage = show("`--help`", course.run("--help", repeat=9))
     numpy = show('`python -c "import numpy"`', timed("python", "-c", "import numpy", cwd=root, repeat=9))
     show("`check`", timed("pcagrade", "check", "pca.ipynb", cwd=folder))
-    show("`pytest --pcagrade`", timed("pytest", "--pcagrade", "pca.ipynb", cwd=folder))
+    show("`pytest --pcagrade`", timed("pytest", "--pcagrade=pca.ipynb", cwd=folder))
     show("`practice spectrum`, one round", course.run("practice", "spectrum", stdin="1\n" * 10 + "n\n"))
     show("`verify`, 100 variants", course.run("verify", "pca"))
     show("`verify`, 1,000 variants", course.run("verify", "pca", "--variants", 1000))

@@ -1,6 +1,7 @@
 """Fresh simulated classes: a new secret, and a different submission from every student."""
 
 import pickle
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +69,11 @@ class Class:
             write_whole(
                 self.root / "submitted" / student / "pca/pca.ipynb", self.notebook(student, plots=plots)
             )
+
+    def forget(self) -> None:
+        """As if nothing had been graded yet."""
+        for folder in ("records", "results"):
+            shutil.rmtree(self.root / folder)
 
     def floor(self) -> Cost:
         """The same code and the same calls, with no grader."""

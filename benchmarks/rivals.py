@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.classes import ERROR_RATE, Class
 from benchmarks.timing import BIN, Cost, timed
 from pcagrade.files import write_whole
-from pcagrade.release.notebooks import Cell, as_notebook
+from pcagrade.release.notebooks import HandoutCell, as_notebook
 
 CHECKS = ("spectrum", "fit_pca", "reconstruct", "choose_k")
 OTTER = BIN.parent / "otter/bin"
@@ -45,8 +45,8 @@ class Rivals:
 
     def _with_checks(self, folder: Path) -> Path:
         cases = {
-            part: [(case.args, right) for case, right in zip(bench.cases, bench.expected, strict=True)]
-            for part, bench in self.light.released.scheme.benches.items()
+            part: [(case.args, right) for case, right in zip(suite.cases, suite.expected, strict=True)]
+            for part, suite in self.light.released.scheme.suites.items()
         }
         write_whole(folder / "cases.pickle", pickle.dumps(cases))
         shutil.copy(Path(__file__).with_name("plain_checks.py"), folder)
@@ -54,14 +54,16 @@ class Rivals:
 
     def _nbgrader_notebook(self, student: str) -> str:
         tests = [
-            Cell(
+            HandoutCell(
                 "check",
                 f"import plain_checks\nplain_checks.{name}(globals())",
                 metadata=_tag(name, test=True),
             )
             for name in CHECKS
         ]
-        return as_notebook([Cell("answer", self._code(student), metadata=_tag("work", test=False)), *tests])
+        return as_notebook(
+            [HandoutCell("answer", self._code(student), metadata=_tag("work", test=False)), *tests]
+        )
 
     def nbgrader_assignment(self) -> Cost:
         school = self.root / "stock"
@@ -124,7 +126,9 @@ class Rivals:
             )
             write_whole(folder / "tests" / f"{name}.py", test)
         for student in students:
-            write_whole(folder / f"{student}.ipynb", as_notebook([Cell("answer", self._code(student))]))
+            write_whole(
+                folder / f"{student}.ipynb", as_notebook([HandoutCell("answer", self._code(student))])
+            )
         path = {"PATH": f"{OTTER}:/usr/bin:/bin"}
         timed(OTTER / "otter", "generate", "plain_checks.py", "cases.pickle", cwd=folder, **path)
         loop = f"for s in {' '.join(reversed(students))}; do otter run --no-logo $s.ipynb || exit; done"

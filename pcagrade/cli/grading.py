@@ -117,10 +117,8 @@ def demo(folder: Path, confined: bool) -> int:
 
     say(f"Releasing pca to {CLASS_SIZE} simulated students, and grading what they hand in.\n")
     course = simulated_course(folder)
-    status, pages = (
-        grade(folder, "pca", running(confined), folder / "submitted"),
-        course.results("pca").resolve(),
-    )
+    status = grade(folder, "pca", running(confined), folder / "submitted")
+    pages = course.results("pca").resolve()
     say("\nOpen these in a browser:")
     say(f"  the class report     {(pages / 'report.html').as_uri()}")
     say(f"  a student's feedback {(pages / 'students' / 'sim20' / 'feedback.html').as_uri()}")

@@ -9,10 +9,8 @@ from pcagrade.workflow import releasing
 
 def init(folder: Path) -> None:
     create_course(folder)
-    say(
-        f"The course is in {folder}. Keep the folder private, and keep a copy of {SECRET_FILE}, which git "
-        "ignores."
-    )
+    say(f"Made a course in {folder.resolve()}")
+    say(f"Keep the folder private, and keep a copy of {SECRET_FILE}, which git ignores.")
     say("Next, in that folder: edit assignments/pca.toml, then run `pcagrade release pca --roster FILE`.")
 
 
@@ -29,13 +27,11 @@ def release(root: Path, name: str, roster_file: Path, id_column: str | None, job
             f"{each.new_id} keeps the numbers and work of {each.student}: they have the same "
             f"{' and '.join(each.evidence)}."
         )
-    if example := roster.guessed_encoding and next(
-        (s.name for s in roster.students if not s.name.isascii()), None
-    ):
+    example = next((each.name for each in roster.students if not each.name.isascii()), None)
+    if roster.guessed_encoding and example:
         say(
             f"{roster_file} is not Unicode. It was read as {roster.guessed_encoding}, which gives "
-            f"{example!r}; if "
-            "that is wrong, save it as CSV UTF-8 and release again."
+            f"{example!r}; if that is wrong, save it as CSV UTF-8 and release again."
         )
     kept = [f"{path} is now {copy}" for path, copy in done.kept]
     say_some("These were not as this version writes them, so copies were kept:", kept, "beside those")

@@ -76,8 +76,7 @@ class Ledger:
         if (found := self._roster.find(student)) is None:
             raise InputError(
                 f"{self.archive.folder / 'log' / entry}.json is about {student!r}, who is not in the "
-                "release. "
-                "Fetch the newer file in released/, or release again with them on the roster."
+                "release. Fetch the newer file in released/, or release again with them on the roster."
             )
         return found.id
 

@@ -66,7 +66,7 @@ class Published(Stored):
                 "points": part.points,
                 "provisional": part.provisional if part.is_held else None,
                 "mistake": part.verdict.mistake,
-                "message": f"{part.message} {part.hint}".strip(),
+                "message": f"{part.message} {part.own_hint}".strip(),
                 "hint": part.hint,
                 "held_for": [hold.cause for hold in part.holds if part.is_held],
             }

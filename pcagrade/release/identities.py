@@ -71,8 +71,7 @@ def _former(
     if others or (names_differ(former.name, student.name) and len(columns) < 2):
         raise InputError(
             f"{student.id!r} is new, but has the {columns[0]} of {former.id!r}, who has left the roster. "
-            "If they "
-            "are one person, give them their earlier id or name in the roster; if not, empty that cell."
+            "If they are one person, give them their earlier id or name there; if not, empty that cell."
         )
     return former, tuple(columns)
 

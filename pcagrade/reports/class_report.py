@@ -11,14 +11,14 @@ from pcagrade.feedback.markup import template
 from pcagrade.records.standings import Standing
 from pcagrade.release.stored import Release
 from pcagrade.reports.review import Concern
-from pcagrade.reports.statistics import MIN_GROUP, Marks, held_misconceptions
+from pcagrade.reports.statistics import MIN_GROUP, ShareTable, seen_misconceptions
 
 
 def class_report(release: Release, class_: Sequence[Standing], concerns: Sequence[Concern]) -> str:
     results = [standing.result for standing in class_ if standing.result]
     # An unreadable file says nothing about how hard a part is.
     attempted = [result for result in results if not result.unreadable]
-    marks = Marks(release, attempted)
+    marks = ShareTable(release, attempted)
     scores = [result.score for result in results if result.score is not None]
     most = release.assignment.max_points
     return template("report.html", Path(__file__).with_name("templates")).render(
@@ -30,7 +30,7 @@ def class_report(release: Release, class_: Sequence[Standing], concerns: Sequenc
         quartiles=np.percentile(scores, [25, 50, 75]).round(1).tolist() if scores else None,
         histogram=_histogram(scores, most) if scores and most else None,
         parts=list(marks.part_figures()),
-        misconceptions=held_misconceptions(release, attempted),
+        misconceptions=seen_misconceptions(release, attempted),
         hard_variants=marks.hard_variants(),
         min_group=MIN_GROUP,
         concerns=[(kind, list(group)) for kind, group in groupby(concerns, lambda concern: concern.kind)],

@@ -71,9 +71,8 @@ def concerns(
                 found.append(Concern(Kind.LATENESS, student, standing.lateness.note))
         for first, second in ledger.clashes(student):
             text = (
-                f"For {first.event.part}, {first.by} gave {_shown(first.event.mark)} and {second.by}, who "
-                "had not "
-                f"seen that, {_shown(second.event.mark)}. The second stands until you set it again."
+                f"For {first.event.part}, {first.by} gave {_shown(first.event.mark)} and {second.by}, "
+                f"who had not seen that, {_shown(second.event.mark)}. That stands until you set it again."
             )
             found.append(Concern(Kind.TWO_MARKS, student, text))
     return sorted(found, key=lambda concern: list(Kind).index(concern.kind))
@@ -142,14 +141,13 @@ def _marking_concerns(result: Result) -> Iterator[Concern]:
 
 def _cure(hold: Hold, result: Result) -> str:
     name = result.assignment
+    settle = f"run `pcagrade settle {name} {shlex.quote(result.student)}`."
     if hold.cause is Cause.LIBRARY:
-        return f"If the library is fair to use, run `pcagrade retry {name} --with PACKAGE`."
+        return f"If the library is fair to use, run `pcagrade retry {name} --with PACKAGE`; if not, {settle}"
     if hold.cause.yields_to_retry:
-        return f"Run `pcagrade retry {name}`."
-    first = {
+        return f"Run `pcagrade retry {name}`. If that does not help, mark it, or {settle}"
+    cures = {
         Cause.FILE: "Grade the right file with --student",
         Cause.LATENESS: "Correct `[late]` or the time",
     }
-    return (
-        f"{first.get(hold.cause, 'Mark it')}, or run `pcagrade settle {name} {shlex.quote(result.student)}`."
-    )
+    return f"{cures.get(hold.cause, 'Mark it')}, or {settle}"

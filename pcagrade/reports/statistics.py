@@ -31,7 +31,7 @@ class PartFigures:
 
 
 @dataclass(frozen=True)
-class HeldMisconception:
+class SeenMisconception:
     known: Misconception
     students: int
     parts: tuple[str, ...]
@@ -47,7 +47,7 @@ class HardVariants:
     shortfall: float
 
 
-class Marks:
+class ShareTable:
     """The class's shares of each part, students by parts, with NaN where there is no mark."""
 
     def __init__(self, release: Release, results: Sequence[Result]) -> None:
@@ -128,7 +128,7 @@ def _features(stated: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
             yield from _features(value, f"{prefix}{name}.")
 
 
-def held_misconceptions(release: Release, results: Sequence[Result]) -> list[HeldMisconception]:
+def seen_misconceptions(release: Release, results: Sequence[Result]) -> list[SeenMisconception]:
     """Commonest first. A student counts once, however many parts show it."""
     students: Counter[str] = Counter()
     parts: dict[str, dict[str, None]] = defaultdict(dict)
@@ -139,6 +139,6 @@ def held_misconceptions(release: Release, results: Sequence[Result]) -> list[Hel
             parts[code][part_id] = None
     catalogue = release.assignment.misconceptions | {LIBRARY_CALL.code: LIBRARY_CALL}
     return [
-        HeldMisconception(catalogue.get(code, Misconception(code, code, "")), count, tuple(parts[code]))
+        SeenMisconception(catalogue.get(code, Misconception(code, code, "")), count, tuple(parts[code]))
         for code, count in students.most_common()
     ]

@@ -121,10 +121,8 @@ def _decision_in(books: _Books, row: SheetRow, sheet: str) -> MarkSet | str | No
     """The row's mark, or why it is passed over, or None if it says nothing new."""
     student, part = books.student(row.student), books.part(row.part)
     decisions = books.ledger.decisions[student][part]
-    marks, now = (
-        [each.event.mark for each in decisions if each.event.mark],
-        books.ledger.marks(student).get(part),
-    )
+    marks = [each.event.mark for each in decisions if each.event.mark]
+    now = books.ledger.marks(student).get(part)
     is_fresh = row.mark_version == mark_version(books.ledger, student, part)
     if not row.points:
         # The sheet came with the comment that the mark had then.

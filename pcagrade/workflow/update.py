@@ -197,10 +197,8 @@ class Updater:
         work = self._work(handin) if (may_run or handin.problem) and is_due else None
         if work is not None:
             runs = (each for each in self._ledger.archive.runs(student.id) if each.code == handin.code)
-            automatic, environments = (
-                None,
-                tuple(dict.fromkeys(e for each in runs for e in each.environments)),
-            )
+            environments = tuple(dict.fromkeys(e for each in runs for e in each.environments))
+            automatic = None
         if automatic is None and work is None:
             return None
         result = ruling.applied_to(automatic) if automatic else None

@@ -14,7 +14,7 @@ from pcagrade.grading.result import Result
 from pcagrade.release.drawing import empty_release, extend_release
 from pcagrade.release.solve import simulated_answers
 from pcagrade.reports.copying import matches
-from pcagrade.reports.statistics import Marks
+from pcagrade.reports.statistics import ShareTable
 from pcagrade.roster.people import Student
 from pcagrade.sandbox import LiveSession
 from tests.support import (
@@ -119,7 +119,7 @@ def test_a_hard_kind_of_variant_is_found_and_a_fair_class_raises_no_alarm(thousa
             Result("pca", a.student, (a.parts[0], b.parts[1], *a.parts[2:]))
             for a, b in zip(results, retaken, strict=True)
         ]
-        return {(hard.part, hard.feature) for hard in Marks(thousand, mixed).hard_variants()}
+        return {(hard.part, hard.feature) for hard in ShareTable(thousand, mixed).hard_variants()}
 
     assert hard_variants({2: 0.2, 3: 0.2}) == set()
     assert hard_variants({2: 0.2, 3: 0.5}) == {("explained_fraction", "m = 3")}

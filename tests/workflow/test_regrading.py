@@ -167,9 +167,10 @@ def test_free_text_is_marked_from_a_sheet_however_it_is_saved(tmp_path):
         assert "Set 2 manual marks" in output
         assert scores(root) == {"ada": "0.5", "007": "1.0", "cy": ""}
         assert result_of(root, "ada")["parts"][part.id]["manual"]["comment"] == "Schön"
+    root = graded
     write(root / "bad.csv", plain.replace("0.5", "0").replace(",1,", ",lots,"))
     assert "'lots' is not a mark" in refusal("mark", "pca", "--sheet", "bad.csv", cwd=root)
-    assert scores(root)["ada"] == "0.5"
+    assert scores(root)["ada"] == ""
 
 
 def test_a_mistyped_id_is_told_from_copying_and_can_be_regraded(small_course):
