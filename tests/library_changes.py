@@ -24,7 +24,10 @@ ROWS = """
     2.2 1.15 1.7 2.3 3.10 0.13
     2.3 1.16 1.8 3.0 3.11 0.13
     2.4 1.17 1.9 3.1 3.11 0.13
+    2.5 1.17 1.9 3.1 3.11 0.13
+    2.6 1.18 1.10 3.1 3.11 0.13
 """
+FIRST_NUMPY_FOR_NEW_PYTHONS = "2.5"
 SUBMODULES = {
     "numpy": "linalg random ma fft testing",
     "scipy": "linalg sparse sparse.linalg special optimize spatial spatial.distance stats integrate signal",
@@ -38,6 +41,7 @@ SUBMODULES = {
 }
 STANDARD = "cmath collections copy functools itertools math operator random statistics typing"
 CLASSES = ("ndarray", "matrix", "DataFrame", "Series", "Axes", "Figure")
+NOT_FOR_USERS = ("_", "test", "conftest", "setup", "distutils", "f2py", "backends", "externals")
 TARGET = Path(__file__).parents[1] / "pcagrade/grading/library_changes.json"
 
 
@@ -56,11 +60,20 @@ def surface(owner, dotted):
             yield from surface(value, f"{dotted}.{name}")
 
 
+def modules_of(library):
+    """Editors write imports such as `from numpy.lib.function_base import cov`, so inner modules count too."""
+    root = Path(importlib.import_module(library).__file__).parent
+    for path in root.rglob("*.py"):
+        words = [word for word in path.relative_to(root).with_suffix("").parts if word != "__init__"]
+        if 0 < len(words) <= 2 and not any(word.startswith(NOT_FOR_USERS) for word in words):
+            yield ".".join([library, *words])
+
+
 def installed():
     warnings.simplefilter("ignore")
     found = {}
     for library, submodules in SUBMODULES.items():
-        names = {}
+        names = dict.fromkeys(modules_of(library))
         for dotted in (library, *(f"{library}.{name}" for name in submodules.split())):
             if importlib.util.find_spec(dotted):
                 names |= dict(surface(importlib.import_module(dotted), dotted))
@@ -91,7 +104,8 @@ def main():
     for row in map(str.split, ROWS.strip().splitlines()):
         with tempfile.TemporaryDirectory() as folder:
             wanted = [f"{name}=={version}.*" for name, version in zip(DISTRIBUTIONS, row, strict=True)]
-            subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
+            python = sys.argv[1] if row[0] < FIRST_NUMPY_FOR_NEW_PYTHONS else sys.argv[-1]
+            subprocess.run(["uv", "venv", "-q", "--python", python, folder], check=True)
             subprocess.run(["uv", "pip", "install", "-q", "--python", folder, *wanted], check=True)
             found = json.loads(
                 subprocess.check_output([f"{folder}/bin/python", "-I", __file__, "--installed"])

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from pcagrade.grading.flow import Flow, Step
+from pcagrade.grading.flow import Step
 from pcagrade.grading.machine import (
     LIBRARIES,
     Machine,
     Needs,
-    aliases_in,
     is_too_new_for,
     is_typo,
     lacks_library,
@@ -29,10 +28,14 @@ _OTHER_IMPORT = re.compile(
 )
 _CATCHING = re.compile(r"^\s*except\b|\bsuppress\(|\bfind_spec\(|\bhasattr\(", re.MULTILINE)
 _NAME_ERRORS = ("AttributeError", "TypeError", "ImportError")
-# What stays in a library under its name, and no longer takes what it took.
-_CHANGED_BEHAVIOUR = re.compile(
-    r"AttributeError: .*(was removed|deprecated alias)|only 0-dimensional arrays can be converted"
-    r"|Unable to avoid copy|InvalidParameterError: .*Got 'none'|(destination|array) is read-only"
+# What a library still has under its name, but refuses from this version on.
+_CHANGED_BEHAVIOUR = (
+    ("numpy", "1.24", r"AttributeError: .*deprecated alias"),
+    ("numpy", "2.0", r"AttributeError: .*was removed|Unable to avoid copy"),
+    # An array of one entry used to pass for a number. The error does not say how many entries it had.
+    ("numpy", "2.4", r"only 0-dimensional arrays can be converted|an array element with a sequence\.$"),
+    ("sklearn", "1.4", r"InvalidParameterError: .*Got 'none'"),
+    ("pandas", "3.0", r"(destination|array) is read-only"),
 )
 _REFUSED = re.compile(r"\[Errno (1|38)\]|^(URLError|gaierror|ConnectionError)")
 # These happen on any machine. A self-check that missed them saw a kernel with older cells in it.
@@ -44,16 +47,17 @@ class Doubts:
 
     def __init__(self, submission: Submission, failures: tuple[CellFailure, ...], machine: Machine) -> None:
         self._submission, self._failures = submission, failures
-        self._needs = Needs(submission.program, machine)
+        self._needs = Needs(submission.program, machine, failures)
         self._found: dict[Step, Hold | None] = {}
 
     def blame(self, attempt: Attempt) -> None:
         """A wrong value that a stopped statement left behind is that statement's doing."""
         verdict = attempt.verdict
-        if not self._failures or verdict is None or verdict.status is not Status.WRONG:
+        if not self._failures or verdict is None or verdict.status not in (Status.WRONG, Status.UNREADABLE):
             return
+        has_a_cause = verdict.mistake or attempt.calls or verdict.status is Status.UNREADABLE
         for failure in self._failures_behind(attempt):
-            if failure.kind is not Ending.error or not (verdict.mistake or attempt.calls):
+            if failure.kind is not Ending.error or not has_a_cause:
                 status = Status.TIMEOUT if failure.kind is Ending.timeout else Status.ERROR
                 stop = f"{failure.place}: {failure.message}"
                 message = f"This is not right, and code that it depends on stopped at {stop}"
@@ -66,21 +70,17 @@ class Doubts:
         stopped = [failure.message for failure in self._failures_behind(attempt)]
         # Nothing can be read from a program that was cut off.
         cut_off = [failure.message for failure in self._failures if failure.message == PAST_THE_DEADLINE]
-        in_code = (
-            map(self._in_the_code, self._flow.behind(attempt.name)) if errors or self._may_hide_a_need else ()
-        )
+        steps = self._needs.flow.behind(attempt.name) if errors or self._may_hide_a_need else []
+        # Where a fallback has run to its end, the answer is the work of the student's own code.
+        in_code = (self._in_the_code(step) for step in steps if errors or stopped or not step.has_a_fallback)
         for found in (in_code, map(self._in_an_error, [*stopped, *errors, *cut_off])):
             if hold := next(filter(None, found), None):
                 return hold
         return self._passed_elsewhere(attempt)
 
     def _failures_behind(self, attempt: Attempt) -> list[CellFailure]:
-        steps = self._flow.behind(attempt.name) if self._failures else []
+        steps = self._needs.flow.behind(attempt.name) if self._failures else []
         return [failure for failure in self._failures if any(step.covers(failure) for step in steps)]
-
-    @cached_property
-    def _flow(self) -> Flow:
-        return Flow(self._submission.program, self._failures, self._needs.is_missing)
 
     @cached_property
     def _code(self) -> str:
@@ -96,14 +96,10 @@ class Doubts:
         # The handout's first cell catches one.
         return bool(self._failures) or len(_CATCHING.findall(self._code)) > (INSTALLER in self._code)
 
-    @cached_property
-    def _aliases(self) -> dict[str, str]:
-        return aliases_in(self._flow.steps)
-
     def _in_the_code(self, step: Step) -> Hold | None:
         if step not in self._found:
             is_newer = step.tree is None and parses_in_a_newer_python(step.text)
-            unmet = self._needs.unmet(step, self._aliases)
+            unmet = self._needs.unmet(step)
             self._found[step] = self._needs.newer_syntax(step) if is_newer else next(unmet, None)
         return self._found[step]
 
@@ -123,7 +119,7 @@ class Doubts:
             if not inner and package in re.findall(r"\w+", self._code):
                 return None if is_typo(package) else lacks_library(package)
             if inner and package in (*LIBRARIES, "pcagrade"):
-                return None
+                return machine.lacks_name(package + inner) if package + inner in machine.lacking else None
         if absent or _OTHER_IMPORT.match(message):
             reason = "A library that the code calls needs another, which the grader does not have."
             return Hold(Cause.LIBRARY, reason, "Do without that call.")
@@ -133,11 +129,13 @@ class Doubts:
                 *_, owner, last = re.findall(r"\w+", name)
                 if last in quoted and owner in words and last in self._code:
                     return machine.lacks_name(name)
-        if _CHANGED_BEHAVIOUR.search(message):
-            reason = (
-                "The code stops with an error that older versions of the grader's libraries do not raise."
-            )
-            return Hold(Cause.VERSION, reason, f"Try it with {machine.title('numpy')}.")
+        for library, version, pattern in _CHANGED_BEHAVIOUR:
+            if re.search(pattern, message) and machine.has(library, version):
+                title = machine.title(library)
+                reason = (
+                    f"The code stops with an error in the grader's {title} that older ones may not raise."
+                )
+                return Hold(Cause.VERSION, reason, f"Run it with {title}, and mend that line.")
         return None
 
     def _passed_elsewhere(self, attempt: Attempt) -> Hold | None:
@@ -162,12 +160,8 @@ class Doubts:
 def warnings_for(program: Program, names: list[str], own: Machine, grader: Machine) -> Iterator[str]:
     """For a self-check on `own`: what the answers with these names would meet on the grader's machine."""
     needs = Needs(program, grader)
-    flow = Flow(program, (), needs.is_missing)
-    steps, aliases = (
-        dict.fromkeys(step for name in names for step in flow.behind(name)),
-        aliases_in(flow.steps),
-    )
-    holds = [hold for step in steps for hold in needs.unmet(step, aliases)]
+    steps = dict.fromkeys(step for name in names for step in needs.flow.behind(name))
+    holds = [hold for step in steps if not step.has_a_fallback for hold in needs.unmet(step)]
     holds += [needs.newer_syntax(step) for step in steps if is_too_new_for(grader, step)]
     yield from dict.fromkeys(f"{hold.message} {hold.hint}" for hold in holds)
     used = {"python", *(each.package for step in steps for each in step.imports)}

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from pcagrade.errors import InputError
 from pcagrade.grading.machine import LIBRARIES, machine_of
+from pcagrade.parts.verdicts import Cause
 from pcagrade.sandbox.readable import Interpreter
 
 # The oldest libraries that we support have no wheels for a later Python 3.
@@ -26,10 +27,11 @@ _DESCRIBE = (
 
 
 class Libraries(StrEnum):
-    """The oldest that we support, the newest that there are, or those that the Python has installed."""
+    """The oldest that we support, the newest that there are, the grader's, or the named Python's own."""
 
     OLDEST = "oldest"
     NEWEST = "newest"
+    USUAL = "usual"
     OWN = "own"
 
 
@@ -42,21 +44,30 @@ class Environment:
     extras: tuple[str, ...] = ()
 
 
-def candidates(python: str | None, extras: tuple[str, ...], newer_python: bool) -> list[Environment]:
-    """The environments to try, in order. `newer_python` adds one for code that this Python cannot parse."""
+def candidates(python: str | None, extras: tuple[str, ...]) -> dict[Environment, set[Cause]]:
+    """The environments to try, in order, each with the causes of a hold that it may do away with."""
     if python and (path := shutil.which(python)):
         python = str(Path(path).absolute())
         if "numpy" in machine_of(_interpreter(python)).versions:
-            return [Environment(python, Libraries.OWN, extras)]
+            return {Environment(python, Libraries.OWN, extras): {c for c in Cause if c.yields_to_retry}}
     elif python and os.sep in python:
         raise InputError(f"{python} is not a Python that runs. Check --python.")
     minor = sys.version_info.minor
-    found = [Environment(python or f"3.{min(minor, _LAST_FOR_THE_OLDEST)}", Libraries.OLDEST, extras)]
-    if python or extras:
-        found.append(Environment(python or f"3.{minor}", Libraries.NEWEST, extras))
-    if newer_python and not python:
-        found.append(Environment(f">=3.{minor + 1}", Libraries.NEWEST, extras))
-    return found
+    versions = {Cause.VERSION, Cause.ELSEWHERE}
+    added = {Cause.LIBRARY, Cause.ELSEWHERE} if extras else set()
+    rows = (
+        [(python, Libraries.OLDEST, versions), (python, Libraries.NEWEST, {*versions, *added, Cause.PYTHON})]
+        if python
+        else [
+            (f"3.{minor}", Libraries.USUAL, added),
+            (f"3.{min(minor, _LAST_FOR_THE_OLDEST)}", Libraries.OLDEST, versions),
+            (f"3.{minor}", Libraries.NEWEST, versions | added),
+            (f">=3.{minor + 1}", Libraries.NEWEST, {Cause.PYTHON}),
+        ]
+    )
+    if not python and minor < _LAST_FOR_THE_OLDEST:
+        rows.append((f"3.{_LAST_FOR_THE_OLDEST}", Libraries.OLDEST, {Cause.PYTHON}))
+    return {Environment(version, libraries, extras): causes for version, libraries, causes in rows}
 
 
 def interpreter_of(environment: Environment) -> Interpreter:
@@ -79,40 +90,52 @@ def _made(environment: Environment) -> Interpreter | InputError:
     from platformdirs import user_cache_path
 
     try:
-        own = _interpreter(environment.python) if environment.libraries is Libraries.OWN else None
-        requirements = _requirements(environment)
-        name = hashlib.sha256(ascii((environment.python, requirements)).encode()).hexdigest()[:16]
+        base = _base_of(environment)
+        python = base.executable if base else environment.python
+        requirements, pins = _requirements(environment, base)
+        name = hashlib.sha256(ascii((python, requirements, pins)).encode()).hexdigest()[:16]
         folder = user_cache_path("pcagrade", ensure_exists=True) / name
         with FileLock(folder.with_suffix(".lock")):
             executable = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
             if not ((folder / "complete").exists() and executable.exists()):
                 shutil.rmtree(folder, ignore_errors=True)
-                _uv("venv", "--python", environment.python, str(folder))
+                _uv("venv", "--python", python, str(folder))
+                (folder / "pins.txt").write_text("\n".join(pins), encoding="utf-8")
                 wheels_only = [f"--only-binary={title}" for title in LIBRARIES.values()]
-                # Copies, since confined code cannot follow links out of its own folders.
-                options = ["--python", str(executable), "--link-mode=copy", *wheels_only]
-                _uv("pip", "install", *options, "--", *requirements)
+                # Never symbolic links, which confined code cannot follow out of its own folders.
+                options = ["--python", str(executable), "--link-mode=hardlink", *wheels_only]
+                _uv("pip", "install", *options, "-c", (folder / "pins.txt").as_uri(), "--", *requirements)
                 (folder / "complete").touch()
         made = _interpreter(str(executable))
-        return replace(made, path=(*made.path, *own.path)) if own else made
+        return replace(made, path=(*made.path, *base.path)) if base else made
     except InputError as error:
         return error
 
 
-def _requirements(environment: Environment) -> list[str]:
+def _base_of(environment: Environment) -> Interpreter | None:
+    """The Python whose installed libraries the environment adds to, if there is one."""
+    if environment.libraries is Libraries.OWN:
+        return _interpreter(environment.python)
+    return Interpreter() if environment.libraries is Libraries.USUAL else None
+
+
+def _requirements(environment: Environment, base: Interpreter | None) -> tuple[list[str], list[str]]:
+    """What to install, and the versions to keep to, so that an extra cannot bring in another NumPy."""
     from packaging.requirements import Requirement
 
     declared = {each.name: each for each in map(Requirement, metadata.requires("pcagrade") or ())}
-    tools = [str(declared[name]).partition("; extra")[0] for name in _FOR_THE_SANDBOX]
+    is_usual = environment.libraries is Libraries.USUAL
+    tools = [str(declared[name]).partition("; extra")[0] for name in _FOR_THE_SANDBOX if not is_usual]
     chosen = {re.split(r"[^\w-]", extra)[0].lower().replace("_", "-") for extra in environment.extras}
-    names = (
-        []
-        if environment.libraries is Libraries.OWN
-        else [name for name in map(str.lower, LIBRARIES.values()) if name not in chosen]
+    names = {library: title.lower() for library, title in LIBRARIES.items() if title.lower() not in chosen}
+    if base:
+        versions = machine_of(base).versions
+        pins = [f"{name}=={versions[library]}" for library, name in names.items() if library in versions]
+        return [*tools, *environment.extras], pins
+    oldest = [f"{name}=={next(iter(declared[name].specifier)).version}.*" for name in names.values()]
+    return [*tools, *names.values(), *environment.extras], oldest * (
+        environment.libraries is Libraries.OLDEST
     )
-    if environment.libraries is Libraries.OLDEST:
-        names = [f"{name}=={next(iter(declared[name].specifier)).version}.*" for name in names]
-    return [*tools, *names, *environment.extras]
 
 
 def _interpreter(executable: str) -> Interpreter:

@@ -24,8 +24,9 @@ _MAGIC = re.compile(r"^([ \t]*)(?:%+(?:time|capture|prun)\b[ \t]*(\S.*)?|[%!].*)
 
 @dataclass(frozen=True)
 class Import:
-    """`dotted` is what `name` comes to stand for, and `package` its first word."""
+    """`dotted` is what `name` comes to stand for, once `module` is loaded."""
 
+    module: str
     dotted: str
     name: str
 
@@ -60,10 +61,30 @@ class Step:
             for alias in node.names:
                 if isinstance(node, ast.Import):
                     top = alias.name.partition(".")[0]
-                    found.append(Import(alias.name if alias.asname else top, alias.asname or top))
-                elif not node.level:
-                    found.append(Import(f"{node.module}.{alias.name}", alias.asname or alias.name))
+                    found.append(Import(alias.name, alias.name if alias.asname else top, alias.asname or top))
+                elif node.module and not node.level:
+                    dotted = f"{node.module}.{alias.name}"
+                    found.append(Import(node.module, dotted, alias.asname or alias.name))
         return found
+
+    @cached_property
+    def bound(self) -> set[str]:
+        """The top-level names that it binds, or seems meant to."""
+        statements = self.tree.body if self.tree else [Unreadable(1, self.text, SyntaxError())]
+        return {name for each in statements for name in bound_names(each)}
+
+    @property
+    def has_a_fallback(self) -> bool:
+        """Whether it is a `try` that puts code of its own in the place of each import that fails."""
+        match self.tree:
+            case ast.Module(body=[ast.Try(body=tried, handlers=[handler, *_])]):
+                stand_ins = (s for s in handler.body if not isinstance(getattr(s, "value", s), ast.Constant))
+                imports = (s for s in tried if isinstance(s, ast.Import | ast.ImportFrom))
+                needed, replaced = (
+                    {n for s in each for n in bound_names(s)} for each in (imports, stand_ins)
+                )
+                return bool(needed) and needed <= replaced
+        return False
 
 
 def steps_of(label: str, source: str, first_line: int = 1) -> Iterator[Step]:
@@ -114,28 +135,24 @@ class Flow:
         bits |= self._resolve(now)
         if "%run" in step.text or any(each.package in self._helper_names for each in step.imports):
             bits |= self._helper_bits
-        unread = Unreadable(1, step.text, SyntaxError())
-        bound = (
-            {name for each in statements for name in bound_names(each)}
-            if step.tree
-            else set(bound_names(unread))
-        )
         is_plain = not has_failed and all(isinstance(each, _PLAIN_BINDINGS) for each in statements)
         changed = self._changed_by(statements)
         if "%run" in step.text or any(each.name == _ANY_NAME for each in step.imports):
             changed.add(_ANY_NAME)
-        for name in (bound | changed) - self._safely_imported(step, bound, has_failed):
-            is_new = is_plain and name in bound
+        for name in (step.bound | changed) - self._safely_imported(step, has_failed):
+            is_new = is_plain and name in step.bound
             self._origins[name] = bits | (0 if is_new else self._origins.get(name, 0))
             self._reads_later[name] = later | (set() if is_new else self._reads_later.get(name, set()))
         for statement in statements:
             if isinstance(statement, ast.FunctionDef):
                 self._note_effects(statement)
 
-    def _safely_imported(self, step: Step, bound: set[str], has_failed: bool) -> set[str]:
+    def _safely_imported(self, step: Step, has_failed: bool) -> set[str]:
         """The names that are none the worse if the step's other imports fail."""
         imports = [
-            each for each in step.imports if each.name in bound and each.package not in self._helper_names
+            each
+            for each in step.imports
+            if each.name in step.bound and each.package not in self._helper_names
         ]
         safe = {
             each.name

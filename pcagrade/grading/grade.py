@@ -1,13 +1,14 @@
 """The one path from a submission to a result."""
 
 import math
+import re
 import shutil
 import tempfile
 from dataclasses import replace
 
 from pcagrade.grading.doubts import Doubts
 from pcagrade.grading.machine import machine_of
-from pcagrade.grading.marking import MAX_SHOWN, Marks, fault_verdict, is_blank
+from pcagrade.grading.marking import MAX_SHOWN, MarkedWork, fault_verdict, is_blank
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult, Result
 from pcagrade.grading.strays import Strays
@@ -18,6 +19,11 @@ from pcagrade.sandbox import Limits, Session, Worker
 from pcagrade.sandbox.records import MEGABYTE
 
 _MAX_NOTICES = 10
+# Errors that no version of any library is spared.
+_FAILS_ANYWHERE = re.compile(
+    r"\b(Name|UnboundLocal|Syntax|Indentation|Index|ZeroDivision)Error|only (size|length)-1 arrays"
+    r"|with a sequence|broadcast|not aligned|mismatch in its core"
+)
 _WORTH_NO_DOUBT = (Status.CORRECT, Status.MANUAL, Status.UNCHECKED, Status.GRADER_ERROR)
 
 
@@ -64,22 +70,24 @@ def _marked(paper: Paper, submission: Submission, session: Session, worker: Work
         for part in parts
         if part.is_written
     }
-    marks = Marks(paper, session, [cell.source for cell in submission.program.cells], written)
+    marks = MarkedWork(paper, session, [cell.source for cell in submission.program.cells], written)
     doubts = Doubts(submission, session.failures, machine_of(worker.python))
     misplaced = {}
     for part_id, attempt in marks.attempts.items():
         assert attempt.verdict is not None
         if attempt.verdict.status in _WORTH_NO_DOUBT:
             continue
-        is_unanswered = attempt.verdict.status is Status.MISSING or is_blank(attempt.found)
-        if is_unanswered and (note := strays.beside(attempt.question.part)):
-            other = (
-                marks.tried(attempt, attempt.name, note.text) if attempt.question.part.is_written else None
-            )
+        part, found = attempt.question.part, attempt.found
+        points_elsewhere = part.is_written and isinstance(found, str) and not part.may_be_in(found)
+        is_unanswered = attempt.verdict.status is Status.MISSING or is_blank(found) or points_elsewhere
+        if is_unanswered and (note := strays.beside(part)):
+            other = marks.tried(attempt, attempt.name, note.text) if part.is_written else None
             if other and other.verdict and other.verdict.status in (Status.CORRECT, Status.MANUAL):
                 marks.attempts[part_id] = other
                 continue
-            message = f"The answer's own cell is empty, but {note.label} has text that may be the answer."
+            message = (
+                f"The answer's own cell has no answer, but {note.label} has text that may be the answer."
+            )
             hint = "Put it in the answer's own cell."
             attempt.hold, misplaced[part_id] = Hold(Cause.MISPLACED, message, hint), note.text
             if not paper.solutions:
@@ -127,21 +135,26 @@ def unreadable_result(paper: Paper, reason: str) -> Result:
 
 def with_second_opinion(first: Result, second: Result, where: str) -> Result:
     """`first`, with each part that another environment could settle taken from that one's result."""
-
-    def better(held: PartResult, other: PartResult) -> PartResult:
-        if not any(hold.cause.yields_to_retry for hold in held.holds) or other.provisional < held.provisional:
-            return held
-        # An error there may be that environment's doing, as the first was this one's.
-        has_stopped = other.stopped or other.status is Status.GRADER_ERROR
-        if has_stopped or any(hold.cause.yields_to_retry for hold in other.holds):
-            return (
-                replace(other, holds=other.holds or held.holds)
-                if other.provisional > held.provisional
-                else held
-            )
-        return other
-
-    parts = tuple(map(better, first.parts, second.parts))
+    parts = tuple(_reconciled(*pair, where) for pair in zip(first.parts, second.parts, strict=True))
     if parts == first.parts:
         return first
     return replace(first, parts=parts, notices=second.notices, retried_with=(*first.retried_with, where))
+
+
+def _reconciled(held: PartResult, other: PartResult, where: str) -> PartResult:
+    causes = {hold.cause for hold in held.holds}
+    if not any(cause.yields_to_retry for cause in causes) or other.provisional < held.provisional:
+        return held
+    is_better = other.provisional > held.provisional
+    # Other errors there may be that environment's doing, as the first was this one's.
+    has_stopped = other.stopped and not _FAILS_ANYWHERE.search(other.verdict.message)
+    if has_stopped or other.status is Status.GRADER_ERROR or other.may_yield_to_retry:
+        unseen = tuple(hold for hold in other.holds if hold.cause not in causes)
+        return replace(other if is_better else held, holds=(*held.holds, *unseen))
+    # Code that answers True here and False there would otherwise get two guesses.
+    if is_better and isinstance(held.value, bool | int | str) and repr(held.value) != "0":
+        message = (
+            f"The code answers {held.value!r} on the grader's machine, and {other.value!r} with {where}."
+        )
+        return replace(held, holds=(Hold(Cause.TWO_ANSWERS, message, "Type the answer that you mean."),))
+    return other

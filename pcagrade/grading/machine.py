@@ -1,22 +1,23 @@
 """What a Python has installed, and what a student's code asks of it that it lacks."""
 
 import ast
+import builtins
 import io
 import json
 import re
 import subprocess
 import sys
 import tokenize
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from pcagrade.grading.flow import Step
+from pcagrade.grading.flow import Flow, Step
 from pcagrade.parts.verdicts import Cause, Hold
-from pcagrade.sandbox import Program
+from pcagrade.sandbox import CellFailure, Program
 from pcagrade.sandbox.readable import Interpreter
 
 # By the name under which each is imported.
@@ -33,6 +34,7 @@ _STOOD_IN_FOR = ("google", "pcagrade", "__main__")
 # Below this length, one letter's difference is as likely to be another library.
 _SHORTEST_TYPO = 5
 _MAY_BE_NEWER = re.compile(r"""(?i:\b[ft]r?|\br[ft])["']|\btype +\w|\b(?:def|class) +\w+ *\[|\bexcept\b.*,""")
+_IN_PYLAB = {"pylab", "numpy", "numpy.linalg", "matplotlib.pyplot"}
 _PARSE = "import sys, libcst; libcst.parse_module(sys.stdin.buffer.read())"
 _PARSE_SECONDS = 60
 
@@ -56,6 +58,10 @@ class Machine:
 
     def title(self, library: str) -> str:
         return f"{_TITLES[library]} {'.'.join(map(str, minor(self.versions[library])))}"
+
+    def has(self, library: str, version: str) -> bool:
+        """Whether the library is there, in that version or a later one."""
+        return library in self.versions and minor(self.versions[library]) >= minor(version)
 
     @cached_property
     def lacking(self) -> dict[str, str]:
@@ -83,7 +89,8 @@ class Machine:
         message = (
             f"The code uses `{shown}`, which the grader's {self.title(self.lacking[name])} does not have."
         )
-        return Hold(Cause.VERSION, message, f"Do without `{shown}`.")
+        cause = Cause.PYTHON if self.lacking[name] == "python" else Cause.VERSION
+        return Hold(cause, message, f"Do without `{shown}`.")
 
 
 @cache
@@ -111,7 +118,7 @@ def is_typo(module: str) -> bool:
     """Whether the name is a slip of one key from that of a library which every course has."""
     typed = module.lower()
     known = (*LIBRARIES, "pcagrade", *sys.stdlib_module_names)
-    return (typed in ("np", "pd", "plt", *known) and module not in known) or any(
+    return (typed in ("np", "pd", "plt", "scikit_learn", *known) and module not in known) or any(
         len(name) >= _SHORTEST_TYPO and name != module and _one_slip_apart(typed, name) for name in known
     )
 
@@ -128,46 +135,73 @@ def _one_slip_apart(typed: str, name: str) -> bool:
 class Needs:
     """What one program asks of a machine."""
 
-    def __init__(self, program: Program, machine: Machine) -> None:
-        self.machine = machine
+    def __init__(self, program: Program, machine: Machine, failures: Sequence[CellFailure] = ()) -> None:
+        self.machine, self._program, self._failures = machine, program, failures
         self._own = {word for name in program.files for word in name.removesuffix(".py").split("/")}
         # A notebook may write its own helper module, with %%writefile.
         self._own |= {name for cell in program.cells for name in re.findall(r"(\w+)\.py\b", cell.source)}
 
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self._program, self._failures, self.is_missing)
+
     def is_missing(self, package: str) -> bool:
         return package not in self.machine.modules and package not in self._own and not is_typo(package)
 
-    def unmet(self, step: Step, aliases: Mapping[str, str]) -> Iterator[Hold]:
-        """`aliases` gives the dotted name behind each imported one."""
+    def unmet(self, step: Step) -> Iterator[Hold]:
         yield from (lacks_library(each.package) for each in step.imports if self.is_missing(each.package))
-        used = [*(each.dotted for each in step.imports), *_library_names(step, aliases)]
+        imported = (name for each in step.imports for name in (each.module, each.dotted))
+        used = [*imported, *_library_names(step, self._aliases)]
         yield from (self.machine.lacks_name(name) for name in used if name in self.machine.lacking)
+        if "numpy" in self._starred and self.machine.has("numpy", "2.0") and any(map(_compares, step.nodes)):
+            message = "After `from numpy import *`, the grader's NumPy replaces Python's `min` and `max`."
+            yield Hold(Cause.VERSION, message, "Use `import numpy as np`.")
 
     def newer_syntax(self, step: Step) -> Hold:
         python = self.machine.title("python")
         message = f"The code at {step.place} is written for a newer Python than the grader's {python}."
-        return Hold(
-            Cause.PYTHON, message, f"Write it as {python} would, as with other quotes inside an f-string."
-        )
+        hint = f"Write it as {python} would. Look at quotes inside an f-string, and at type parameters."
+        return Hold(Cause.PYTHON, message, hint)
+
+    @cached_property
+    def _starred(self) -> set[str]:
+        modules = {each.module for step in self.flow.steps for each in step.imports if each.name == "*"}
+        uses_pylab = "pylab" in modules or any("%pylab" in cell.source for cell in self._program.cells)
+        return modules | _IN_PYLAB if uses_pylab else modules
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        """The dotted name behind each imported one, and behind each that a star import fails to bring."""
+        taken = {*vars(builtins), *(name for step in self.flow.steps for name in step.bound)}
+        absent = {
+            last: name
+            for name in (self.machine.lacking if self._starred else ())
+            if name.rpartition(".")[0] in self._starred and (last := name.rpartition(".")[2]) not in taken
+        }
+        return absent | {each.name: each.dotted for step in self.flow.steps for each in step.imports}
 
 
-def aliases_in(steps: Iterable[Step]) -> dict[str, str]:
-    return {each.name: each.dotted for step in steps for each in step.imports}
+def _compares(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Name(id="min" | "max"), args=[_, _, *_]):
+            return True
+    return False
 
 
 def _library_names(step: Step, aliases: Mapping[str, str]) -> Iterator[str]:
+    own = {node.id for node in step.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    own |= {node.arg for node in step.nodes if isinstance(node, ast.arg)}
+
     def dotted(node: ast.AST) -> str | None:
         words: list[str] = []
         while isinstance(node, ast.Attribute):
             words, node = [node.attr, *words], node.value
-        return (
-            ".".join([aliases[node.id], *words])
-            if isinstance(node, ast.Name) and node.id in aliases
-            else None
-        )
+        if isinstance(node, ast.Name) and node.id in aliases and node.id not in own:
+            return ".".join([aliases[node.id], *words])
+        return None
 
     for node in step.nodes:
-        if isinstance(node, ast.Attribute) and (name := dotted(node)):
+        if name := dotted(node):
             yield name
         elif isinstance(node, ast.Call) and (name := dotted(node.func)):
             yield from (f"{name}({keyword.arg})" for keyword in node.keywords)

@@ -1,6 +1,7 @@
 """Marking every part of a paper from a running submission."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -21,7 +22,7 @@ _STOPPED = (Status.ERROR, Status.TIMEOUT)
 
 def mark(paper: Paper, answers: Answers, sources: Sequence[str]) -> tuple[PartResult, ...]:
     """For a self-check, which holds nothing: the student is there to mend it."""
-    return tuple(replace(part, holds=()) for part in Marks(paper, answers, sources).results())
+    return tuple(replace(part, holds=()) for part in MarkedWork(paper, answers, sources).results())
 
 
 def fault_verdict(error: BaseException) -> Verdict:
@@ -33,7 +34,7 @@ def is_blank(answer: Any) -> bool:
     return answer is None or answer is ... or (isinstance(answer, str) and not answer.strip())
 
 
-class Marks:
+class MarkedWork:
     """`sources` is the code that `answers` ran. `written` stands in for answers that it left blank."""
 
     def __init__(
@@ -103,13 +104,20 @@ class Marks:
                 failure = _root_cause(failure, self.answers.failures)
                 status = Status.TIMEOUT if failure.kind is Ending.timeout else Status.ERROR
                 message = f"The code that it depends on stopped at {failure.place}: {failure.message}"
-                return Verdict(status, message, hint="Restart the kernel and run everything from the top.")
+                # A notebook hides this one error, since its kernel remembers cells that are gone.
+                hint = "Restart the kernel and run everything from the top." * ("NameError" in message)
+                return Verdict(status, message, hint=hint)
         return Verdict(Status.MISSING, f"No answer called {attempt.name} was found.")
 
     def _look_back(self, attempt: Attempt, verdict: Verdict) -> None:
         """Name the line that replaced an earlier answer, and hold the part if that answer was right."""
-        # To write a function a second time is to mean the second.
-        if attempt.calls and verdict.status is not Status.MISSING:
+        # To write a function a second time is to mean the second. To import one of that name is not.
+        imports_it = re.compile(rf"\bimport\b[\w, (]*\b{attempt.name}\b")
+        if (
+            attempt.calls
+            and verdict.status is not Status.MISSING
+            and not any(map(imports_it.search, self.sources))
+        ):
             return
         for overwrite in reversed(self.answers.overwrites):
             earlier = self._found.get(overwrite.earlier)

@@ -6,6 +6,16 @@ from typing import Any
 from pcagrade.parts.verdicts import Hold, Status, Verdict
 
 _WITHOUT_POINTS = (Status.HELD, Status.GRADER_ERROR)
+_WORK_IT_AGAIN = "Work through it again from the question, and check each step."
+# For a verdict that has no advice of its own.
+_HINTS = {
+    Status.PARTIAL: _WORK_IT_AGAIN,
+    Status.WRONG: _WORK_IT_AGAIN,
+    Status.MISSING: "Answer it in the handout's own cell, under the name that it has there.",
+    Status.UNREADABLE: "Give it in the form that is asked for, then run `pcagrade check` on the file.",
+    Status.ERROR: "Mend the line where it stopped, then run everything from the top.",
+    Status.TIMEOUT: "Look for a loop that may never end, or far more iterations than it needs.",
+}
 
 
 @dataclass(frozen=True)
@@ -80,12 +90,26 @@ class PartResult:
         return self.status is Status.HELD
 
     @property
+    def may_yield_to_retry(self) -> bool:
+        return self.is_held and any(hold.cause.yields_to_retry for hold in self.holds)
+
+    @property
     def message(self) -> str:
         return " ".join(hold.message for hold in self.holds) if self.is_held else self.verdict.message
 
     @property
-    def hint(self) -> str:
+    def own_hint(self) -> str:
+        """The advice that is particular to this answer, if there is any."""
         return (self.is_held and " ".join(hold.hint for hold in self.holds).strip()) or self.verdict.hint
+
+    @property
+    def hint(self) -> str:
+        """Never empty where a mark was lost."""
+        if self.manual and self.manual.share < 1:
+            return self.own_hint or (
+                "See your marker's comment." if self.manual.comment else "Ask your marker."
+            )
+        return self.own_hint or _HINTS.get(self.verdict.status if self.is_held else self.status, "")
 
     @property
     def manual_is_stale(self) -> bool:
@@ -152,7 +176,7 @@ class Result:
 
     @property
     def may_yield_to_retry(self) -> bool:
-        return any(hold.cause.yields_to_retry for part in self.parts if part.is_held for hold in part.holds)
+        return any(part.may_yield_to_retry for part in self.parts)
 
     @property
     def grader_failed(self) -> bool:

@@ -9,6 +9,10 @@ from pcagrade.intake.submission import Submission
 from pcagrade.parts.base import Part
 
 _FEWEST_WORDS_OF_AN_ESSAY = 15
+_SHORT_LINE = 30
+_NEVER_AN_ANSWER = ("#", "[Picture: ")
+_PICTURE = re.compile(r"!\[[^\]]{0,200}\]\([^)]*\)|<img\b[^>]*>")
+_A_PICTURE = "[A picture. Open the notebook to see it.]"
 
 
 class Strays:
@@ -41,7 +45,8 @@ class Strays:
         if quoted is None:
             return ""
         text, closing, _ = quoted[2].rpartition(quoted[1] if len(quoted[1]) == 3 else "\0")
-        return (text if closing else quoted[2]).strip().strip("”")
+        text = (text if closing else quoted[2]).strip().strip("”")
+        return text.removesuffix('"') if text.count('"') % 2 else text
 
     def beside(self, part: Part) -> Note | None:
         """The student's own text that may be the answer to this unanswered part."""
@@ -58,7 +63,9 @@ class Strays:
             ]
         for note in candidates:
             own = self._own_lines(note.text)
-            if own and (assigns.search(own) or part.may_be_in(own)):
+            if own and (
+                assigns.search(own) or part.may_be_in(own) or (part.is_written and _A_PICTURE in own)
+            ):
                 return Note(note.label, note.position, own)
         return None
 
@@ -108,10 +115,18 @@ class Strays:
         return [Note(self._cells[at].label, at, "\n".join(prose))]
 
     def _own_lines(self, text: str) -> str:
-        lines = (line for line in text.splitlines() if not line.startswith(("#", "![", "[Picture: ")))
-        return "\n".join(
-            line for line in lines if not line.strip() or " ".join(line.split()) not in self._handout()
-        ).strip()
+        kept = []
+        for paragraph in text.split("\n\n"):
+            lines = [line for line in paragraph.splitlines() if not line.startswith(_NEVER_AN_ANSWER)]
+            if not all(map(self._is_handed_out, lines)):
+                # A short line of a proof, such as "= I", may stand in the handout too.
+                own = (line for line in lines if len(line) < _SHORT_LINE or not self._is_handed_out(line))
+                kept.append("\n".join(own))
+        return _PICTURE.sub(_A_PICTURE, "\n\n".join(kept)).strip()
+
+    def _is_handed_out(self, line: str) -> bool:
+        # The handout's plots are SVG, and what a student pastes is not.
+        return " ".join(line.split()) in self._handout() or "](data:image/svg" in line
 
 
 def _heads(note: Note, part: Part) -> bool:

@@ -1,18 +1,15 @@
 """Reading a student's value as a number or an array: type first, then shape, then finiteness."""
 
 import math
-import re
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from pcagrade.maths.arrays import Array
+from pcagrade.numerals import has_an_ambiguous_comma, parse_number
 from pcagrade.parts.verdicts import Flaw, WrongForm
 from pcagrade.plain import Opaque
-
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_NUMBER_TEXT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?|[+-]?\d+/0*[1-9]\d*")
 
 
 def describe(value: Any) -> str:
@@ -61,15 +58,15 @@ def as_number(value: Any) -> float:
     return float(value)
 
 
-def _number_in(text: str) -> Fraction:
-    digits = text.strip().replace("−", "-")
-    if _THOUSANDS_OR_DECIMAL.fullmatch(digits):
+def _number_in(text: str) -> float:
+    digits = text.strip().removesuffix("%")
+    if has_an_ambiguous_comma(digits):
         raise WrongForm(f"The comma in {digits} could mark decimals or thousands. Use a decimal point only.")
-    percent = digits.endswith("%")
-    digits = digits.removesuffix("%").strip().replace(",", ".")
-    if len(digits) > 60 or not _NUMBER_TEXT.fullmatch(digits):
+    above, slash, below = digits.partition("/")
+    number, divisor = parse_number(above), parse_number(below) if slash else 1
+    if number is None or not divisor:
         raise WrongForm("Expected a number, but found text. Write the number alone.")
-    return Fraction(digits) / (100 if percent else 1)
+    return number / divisor / (100 if text.strip().endswith("%") else 1)
 
 
 def as_array(value: Any, shape: tuple[int, ...] | None = None, what: str = "the result") -> Array:

@@ -61,6 +61,8 @@ def _gather(function: FunctionType | type, pieces: dict[str, str]) -> None:
         value = names[name]
         home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
         if isinstance(value, FunctionType | type) and _package(value) == _package(function):
+            if value.__name__ != name:
+                raise AuthorError(f"{function.__name__} uses {name!r}. Write that as a top-level `def`.")
             _gather(value, pieces)
         elif isinstance(value, int | float | str | tuple):
             pieces[name] = f"{name} = {value!r}"

@@ -35,6 +35,7 @@ class Cause(StrEnum):
     SANDBOX = "sandbox"
     MISPLACED = "misplaced answer"
     OVERWRITTEN = "overwritten answer"
+    TWO_ANSWERS = "two answers"
     NOTATION = "unread notation"
     FILE = "file"
     DRAFT = "not submitted"

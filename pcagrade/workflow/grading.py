@@ -68,9 +68,10 @@ def retry(course: Course, name: str, running: Running, python: str | None, extra
         updater = Updater(course, release, open_ledger(course, release), running)
         done = updater.update()
         tried, failures, moves = [], [], list(done.moves)
-        for environment in candidates(python, tuple(extras), Cause.PYTHON in _causes(done)):
-            if not any(cause.yields_to_retry for cause in _causes(done)):
-                break
+        untried = candidates(python, tuple(extras))
+        # One environment may bring another cause to light.
+        while environment := next((each for each in untried if untried[each] & _causes(done)), None):
+            del untried[environment]
             try:
                 interpreter = interpreter_of(environment)
                 # Shows that it can be confined, while the reason why not can still be told.
