@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mat
 
 from pcagrade.proofs.report import FaultKind, Meaningless
 
-Value = fmpq | fmpq_mat
+Exact = fmpq | fmpq_mat
 
 
 class Undefined(Meaningless):
@@ -25,15 +25,15 @@ def identity(size: int) -> fmpq_mat:
     return diagonal([fmpq(1)] * size)
 
 
-def as_matrix(value: Value) -> fmpq_mat:
+def as_matrix(value: Exact) -> fmpq_mat:
     return value if isinstance(value, fmpq_mat) else diagonal([value])
 
 
-def as_value(matrix: fmpq_mat) -> Value:
+def as_value(matrix: fmpq_mat) -> Exact:
     return matrix[0, 0] if matrix.nrows() == matrix.ncols() == 1 else matrix
 
 
-def bits(value: Value) -> int:
+def bits(value: Exact) -> int:
     """The length of the longest integer, over a common denominator."""
     if isinstance(value, fmpq):
         return value.height_bits()
@@ -41,7 +41,7 @@ def bits(value: Value) -> int:
     return max(denominator.bit_length(), *[entry.bit_length() for entry in numerators.entries()])
 
 
-def equal(first: Value, second: Value) -> bool:
+def equal(first: Exact, second: Exact) -> bool:
     if isinstance(first, fmpq):
         return first == second if isinstance(second, fmpq) else equal(second, first)
     if isinstance(second, fmpq_mat):
@@ -51,14 +51,14 @@ def equal(first: Value, second: Value) -> bool:
     return first == diagonal([second] * first.nrows())
 
 
-def ratio(first: Value, second: Value) -> fmpq | None:
+def ratio(first: Exact, second: Exact) -> fmpq | None:
     """The number by which `second` must be multiplied to give `first`, if there is exactly one."""
     entries = zip(as_matrix(first).entries(), as_matrix(second).entries(), strict=False)
     found = next((above / below for above, below in entries if below != 0), None)
     return found if found is not None and equal(first, multiply(found, second)) else None
 
 
-def add(first: Value, second: Value) -> Value:
+def add(first: Exact, second: Exact) -> Exact:
     if isinstance(first, fmpq):
         return first + second if isinstance(second, fmpq) else add(second, first)
     if isinstance(second, fmpq_mat):
@@ -66,13 +66,13 @@ def add(first: Value, second: Value) -> Value:
     return first if second == 0 else first + diagonal([second] * first.nrows())
 
 
-def multiply(first: Value, second: Value) -> Value:
+def multiply(first: Exact, second: Exact) -> Exact:
     if isinstance(first, fmpq):
         return first * second if isinstance(second, fmpq) else second * first
     return as_value(first * second)
 
 
-def transpose(value: Value) -> Value:
+def transpose(value: Exact) -> Exact:
     return value if isinstance(value, fmpq) else value.transpose()
 
 
@@ -80,7 +80,7 @@ def is_diagonal(matrix: fmpq_mat) -> bool:
     return matrix == diagonal([matrix[index, index] for index in range(matrix.nrows())])
 
 
-def power(value: Value, exponent: Fraction) -> Value:
+def power(value: Exact, exponent: Fraction) -> Exact:
     if isinstance(value, fmpq):
         return _scalar_power(value, exponent)
     size = value.nrows()

@@ -6,7 +6,7 @@ from random import Random
 
 from flint import fmpq
 
-from pcagrade.proofs.arithmetic import Value, equal
+from pcagrade.proofs.arithmetic import Exact, equal
 from pcagrade.proofs.claim import Claim
 from pcagrade.proofs.evaluation import Evaluator, World
 from pcagrade.proofs.expression import Expression, names_in
@@ -58,7 +58,7 @@ def _small_worlds(claim: Claim) -> list[list[World]]:
     return groups
 
 
-def _side(value: Value, other: Value) -> str:
+def _side(value: Exact, other: Exact) -> str:
     return (
         f"{value} I"
         if isinstance(value, fmpq) and value != 0 and not isinstance(other, fmpq)
@@ -66,7 +66,7 @@ def _side(value: Value, other: Value) -> str:
     )
 
 
-def _text(value: Value) -> str:
+def _text(value: Exact) -> str:
     if isinstance(value, fmpq):
         return str(value)
     return "[" + ", ".join("[" + ", ".join(map(str, row)) + "]" for row in value.tolist()) + "]"

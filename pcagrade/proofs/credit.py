@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import chain
 
 from pcagrade.proofs.argument import Argument, Term
-from pcagrade.proofs.expression import Number, Product
+from pcagrade.proofs.expression import Constant, Product
 from pcagrade.proofs.lemmas import Lemmas
 from pcagrade.proofs.shapes import common_shape
 
@@ -53,7 +53,7 @@ def _rescaled(argument: Argument, end: Term, copied: list[Term]) -> Iterator[Ter
         if scale := next(
             filter(None, (lemmas.scale(end.expression, each.expression) for each in alike)), None
         ):
-            factor = Number(Fraction(int(scale.p), int(scale.q)))
+            factor = Constant(Fraction(int(scale.p), int(scale.q)))
             for term in group:
                 if not any(argument.same(term, side) for side in copied):
                     yield argument.term(Product((factor, term.expression)))

@@ -7,14 +7,14 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mat
 
 from pcagrade.proofs import arithmetic
-from pcagrade.proofs.arithmetic import Undefined, Value
+from pcagrade.proofs.arithmetic import Exact, Undefined
 from pcagrade.proofs.expression import (
+    Constant,
     Expression,
     Identity,
     Name,
     Negative,
     Norm,
-    Number,
     Power,
     Product,
     Quotient,
@@ -32,9 +32,9 @@ class World:
     """A value for every symbol."""
 
     space: Space
-    values: Mapping[str, Value]
+    values: Mapping[str, Exact]
 
-    def with_values(self, changes: Mapping[str, Value]) -> "World":
+    def with_values(self, changes: Mapping[str, Exact]) -> "World":
         return World(self.space, {**self.values, **changes})
 
 
@@ -47,8 +47,8 @@ class Evaluator:
     """Remembers what it has worked out. It counts work instead of time, so every machine stops alike."""
 
     def __init__(self, budget: float = MAX_WORK) -> None:
-        self._known: dict[tuple[World, Expression], Value] = {}
-        self._bits: dict[int, tuple[Value, int]] = {}
+        self._known: dict[tuple[World, Expression], Exact] = {}
+        self._bits: dict[int, tuple[Exact, int]] = {}
         self._budget = budget
 
     @property
@@ -62,7 +62,7 @@ class Evaluator:
         except Undefined:
             return False
 
-    def value(self, world: World, expression: Expression) -> Value:
+    def value(self, world: World, expression: Expression) -> Exact:
         if isinstance(expression, Name):
             return world.values[expression.name]
         self.spend(5)
@@ -71,9 +71,9 @@ class Evaluator:
             known = self._known[world, expression] = self._compute(world, expression)
         return known
 
-    def _compute(self, world: World, expression: Expression) -> Value:
+    def _compute(self, world: World, expression: Expression) -> Exact:
         match expression:
-            case Number(number):
+            case Constant(number):
                 return fmpq(number.numerator, number.denominator)
             case Identity(size):
                 return arithmetic.as_value(arithmetic.identity(world.space.length(size))) if size else fmpq(1)
@@ -100,15 +100,15 @@ class Evaluator:
                 return _trace(world, self.value(world, operand))
         raise ValueError(f"Not a checked expression: {expression}")
 
-    def _add(self, first: Value, second: Value) -> Value:
+    def _add(self, first: Exact, second: Exact) -> Exact:
         self._charge(self._length(first) + self._length(second), first, second)
         return arithmetic.add(first, second)
 
-    def _multiply(self, first: Value, second: Value) -> Value:
+    def _multiply(self, first: Exact, second: Exact) -> Exact:
         self._charge(self._length(first) + self._length(second), first, second)
         return arithmetic.multiply(first, second)
 
-    def _power(self, base: Value, exponent: Fraction) -> Value:
+    def _power(self, base: Exact, exponent: Fraction) -> Exact:
         repeats = max(1, abs(exponent.numerator))
         length = self._length(base) * repeats
         inverts = exponent < 0 or exponent.denominator > 1
@@ -120,13 +120,13 @@ class Evaluator:
             self._charge(length, base)
         return arithmetic.power(base, exponent)
 
-    def _length(self, value: Value) -> int:
+    def _length(self, value: Exact) -> int:
         # The value is kept beside its length, so that its id is not reused.
         if id(value) not in self._bits:
             self._bits[id(value)] = value, arithmetic.bits(value)
         return self._bits[id(value)][1]
 
-    def _charge(self, length: int, *operands: Value) -> None:
+    def _charge(self, length: int, *operands: Exact) -> None:
         """Pay in advance for a result with integers of `length` bits."""
         if length > MAX_BITS:
             raise TooMuchWork
@@ -139,5 +139,5 @@ class Evaluator:
             raise TooMuchWork
 
 
-def _trace(world: World, value: Value) -> fmpq:
+def _trace(world: World, value: Exact) -> fmpq:
     return value if isinstance(value, fmpq) else world.space.trace(value)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 
 @dataclass(frozen=True)
-class Number:
+class Constant:
     value: Fraction
 
 
@@ -66,7 +66,9 @@ class Norm:
     operand: "Expression"
 
 
-Expression = Number | Name | Identity | Sum | Product | Quotient | Power | Negative | Transpose | Trace | Norm
+Expression = (
+    Constant | Name | Identity | Sum | Product | Quotient | Power | Negative | Transpose | Trace | Norm
+)
 
 
 def walk(expression: Expression) -> Iterator[Expression]:

@@ -9,12 +9,12 @@ from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedToken
 
 from pcagrade.proofs.expression import (
+    Constant,
     Expression,
     Identity,
     Name,
     Negative,
     Norm,
-    Number,
     Power,
     Product,
     Quotient,
@@ -179,7 +179,7 @@ class _Builder:
     def _leaf(self, token: Token) -> Expression:
         match token.type:
             case "NUMBER":
-                return Number(_number(token))
+                return Constant(_number(token))
             case "NAME" | "END" if token.value in self.meanings:
                 return self._expanded(token)
             case "NAME":
@@ -223,7 +223,7 @@ class _Builder:
                 signs.add(len(factors))
             if operator != "OVER":
                 factors.append(factor)
-            elif isinstance(factors[-1], Number) or quotients >= 2:
+            elif isinstance(factors[-1], Constant) or quotients >= 2:
                 # Each quotient over the whole product deepens the tree, so only the first two are.
                 factors.append(_reciprocal(factors, factor))
             else:
@@ -279,4 +279,4 @@ class _Builder:
 
 def _reciprocal(factors: list[Expression], divisor: Expression) -> Quotient:
     """A fraction that absorbs the number just before the slash, if there is one."""
-    return Quotient(factors.pop() if isinstance(factors[-1], Number) else Number(Fraction(1)), divisor)
+    return Quotient(factors.pop() if isinstance(factors[-1], Constant) else Constant(Fraction(1)), divisor)

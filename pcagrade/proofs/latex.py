@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 from pcagrade.proofs.expression import (
+    Constant,
     Expression,
     Identity,
     Name,
     Negative,
     Norm,
-    Number,
     Power,
     Product,
     Quotient,
@@ -22,7 +22,7 @@ from pcagrade.proofs.symbols import Vocabulary
 def to_latex(expression: Expression, vocabulary: Vocabulary) -> str:
     def show(node: Expression) -> str:
         match node:
-            case Number(value):
+            case Constant(value):
                 return _number(value)
             case Name(name):
                 return vocabulary.symbols[name].latex
@@ -63,7 +63,7 @@ def to_latex(expression: Expression, vocabulary: Vocabulary) -> str:
         return rf"\cdot {text}" if text[0].isdigit() or text.startswith(r"\frac") else text
 
     def base(node: Expression) -> str:
-        whole_number = isinstance(node, Number) and node.value.denominator == 1
+        whole_number = isinstance(node, Constant) and node.value.denominator == 1
         return show(node) if whole_number or isinstance(node, Name | Identity | Norm) else bracketed(node)
 
     return show(expression)

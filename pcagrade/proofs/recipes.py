@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from pcagrade.proofs.arithmetic import Value, add, as_matrix, as_value, identity, multiply
+from pcagrade.proofs.arithmetic import Exact, add, as_matrix, as_value, identity, multiply
 from pcagrade.proofs.evaluation import Evaluator, World
-from pcagrade.proofs.expression import Expression, Identity, Name, Number, Power, Product, Sum, Transpose
+from pcagrade.proofs.expression import Constant, Expression, Identity, Name, Power, Product, Sum, Transpose
 from pcagrade.proofs.sampling import Sampler
 from pcagrade.proofs.symbols import Structure, Vocabulary
 
@@ -18,7 +18,7 @@ class Assign:
     name: str
     expression: Expression
 
-    def apply(self, world: World, sampler: Sampler) -> dict[str, Value]:
+    def apply(self, world: World, sampler: Sampler) -> dict[str, Exact]:
         # Adding to a zero of the symbol's shape gives a bare I its size.
         zero = multiply(fmpq(0), world.values[self.name])
         return {self.name: add(zero, Evaluator().value(world, self.expression))}
@@ -30,7 +30,7 @@ class Orthonormal:
     rows: str
     columns: str
 
-    def apply(self, world: World, sampler: Sampler) -> dict[str, Value]:
+    def apply(self, world: World, sampler: Sampler) -> dict[str, Exact]:
         return {self.name: as_value(sampler.orthonormal(self.rows, self.columns))}
 
 
@@ -42,7 +42,7 @@ class Eigenvectors:
     vectors: str
     eigenvalues: str
 
-    def apply(self, world: World, sampler: Sampler) -> dict[str, Value]:
+    def apply(self, world: World, sampler: Sampler) -> dict[str, Exact]:
         vectors = _orthogonalised(as_matrix(world.values[self.vectors]))
         dual = (vectors.transpose() * vectors).inv() * vectors.transpose()
         rest = identity(vectors.nrows()) - vectors * dual
@@ -59,7 +59,7 @@ class Idempotent:
     size: str
     rank: str
 
-    def apply(self, world: World, sampler: Sampler) -> dict[str, Value]:
+    def apply(self, world: World, sampler: Sampler) -> dict[str, Exact]:
         matrix = as_matrix(world.values[self.name])
         part = world.space.embedding(self.size, self.rank)
         columns, rows = matrix * part, part.transpose() * matrix
@@ -119,4 +119,4 @@ def _structural(left: Expression, right: Expression, vocabulary: Vocabulary) -> 
 
 
 def _is_unit(expression: Expression) -> bool:
-    return isinstance(expression, Identity) or expression == Number(Fraction(1))
+    return isinstance(expression, Identity) or expression == Constant(Fraction(1))

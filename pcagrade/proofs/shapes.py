@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from pcagrade.proofs.expression import (
+    Constant,
     Expression,
     Identity,
     Name,
     Negative,
     Norm,
-    Number,
     Power,
     Product,
     Quotient,
@@ -47,7 +47,7 @@ def common_shape(first: Shape, second: Shape) -> Shape | None:
 def shape_of(expression: Expression, vocabulary: Vocabulary) -> Shape:
     """Raises Meaningless where the parts do not fit together."""
     match expression:
-        case Number(value):
+        case Constant(value):
             return SCALAR if value else ANY
         case Name(name):
             return vocabulary.symbols[name].shape

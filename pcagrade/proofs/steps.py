@@ -14,7 +14,7 @@ from pcagrade.proofs.shapes import ANY, common_shape, describe, shape_of, with_s
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     """An expression at `offset` in the text, and how it follows from the `previous` one.
 
     With neither a reason nor a flaw, it opens a chain or follows something that could not be read.
@@ -37,7 +37,7 @@ class Walk:
         self.claim = argument.worlds.claim
         self.text = text
         self.notation = notation
-        self.steps: list[Step] = []
+        self.steps: list[ProofStep] = []
         self._shape = ANY
 
     def follow(self, chain: Chain) -> None:
@@ -46,7 +46,7 @@ class Walk:
             opens = index == 0 and (len(chain) > 1 or not self.steps)
             self.steps.append(self._step(tokens, opens=opens, restarts=index == 1))
 
-    def _step(self, tokens: list[Token], *, opens: bool, restarts: bool) -> Step:
+    def _step(self, tokens: list[Token], *, opens: bool, restarts: bool) -> ProofStep:
         offset = tokens[0].start_pos or 0
         previous = self.steps[-1].term if self.steps else None
         expression = None
@@ -58,24 +58,24 @@ class Walk:
         except TooMuchWork:
             raise
         except Meaningless as flaw:
-            return Step(offset, expression, flaw=flaw, opens=opens)
+            return ProofStep(offset, expression, flaw=flaw, opens=opens)
         shape_before, common = self._shape, common_shape(self._shape, term.shape)
         self._shape = common or term.shape
         if common is None:
             message = (
                 f"It equates {describe(shape_before)} with {describe(term.shape)}. Check each factor's size."
             )
-            return Step(offset, expression, term, flaw=Meaningless(message, kind=FaultKind.SHAPES))
+            return ProofStep(offset, expression, term, flaw=Meaningless(message, kind=FaultKind.SHAPES))
         if previous is None or (opens and self._recalls(previous, term)):
-            return Step(offset, expression, term, opens=opens)
+            return ProofStep(offset, expression, term, opens=opens)
         if reason := self._reason(previous, term, restarts):
             self.argument.join(previous, term)
-            return Step(offset, expression, term, previous, reason)
+            return ProofStep(offset, expression, term, previous, reason)
         if opens:
-            return Step(offset, expression, term, opens=True)
+            return ProofStep(offset, expression, term, opens=True)
         true = self.argument.agree(self.argument.worlds.true, previous, term)
         kind = FaultKind.TOO_BIG if true else FaultKind.FALSE
-        return Step(offset, expression, term, previous, flaw=Meaningless("", kind=kind))
+        return ProofStep(offset, expression, term, previous, flaw=Meaningless("", kind=kind))
 
     def _recalls(self, previous: Term, term: Term) -> bool:
         """Whether a line begins by going back to an expression before the last."""

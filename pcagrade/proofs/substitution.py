@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from pcagrade.proofs.evaluation import Evaluator, World
 from pcagrade.proofs.expression import (
+    Constant,
     Expression,
     Negative,
     Norm,
-    Number,
     Power,
     Product,
     Quotient,
@@ -129,7 +129,7 @@ class Substitution:
             case Quotient(numerator, divisor):
                 return [*self._flattened(numerator), _inverse(divisor)]
             case Negative(operand):
-                return [Number(Fraction(-1)), *self._flattened(operand)]
+                return [Constant(Fraction(-1)), *self._flattened(operand)]
             case Transpose(operand):
                 return [_transposed(factor) for factor in reversed(self._flattened(operand))]
         return [expression]

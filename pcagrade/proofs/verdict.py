@@ -14,7 +14,7 @@ from pcagrade.proofs.lemmas import LEMMA, Lemmas
 from pcagrade.proofs.limits import MAX_CHARACTERS, MAX_EXPRESSIONS
 from pcagrade.proofs.remarks import mathematics_of, restore_backslashes
 from pcagrade.proofs.report import Fault, FaultKind, Line, Meaningless, ProofReport
-from pcagrade.proofs.steps import Step, Walk
+from pcagrade.proofs.steps import ProofStep, Walk
 from pcagrade.proofs.theorem import Theorem
 from pcagrade.proofs.tokens import tokenise
 from pcagrade.proofs.worlds import Worlds, worlds_of
@@ -75,7 +75,7 @@ def _report(worlds: Worlds, chains: list[Chain], text: str, notation: Notation) 
     return ProofReport(fault is None, credit, lines, fault)
 
 
-def _by_lemma(step: Step, lemmas: Lemmas) -> Step:
+def _by_lemma(step: ProofStep, lemmas: Lemmas) -> ProofStep:
     """Only justified steps make a lemma, so no argument can go in a circle."""
     if not (step.flaw and step.flaw.kind == FaultKind.TOO_BIG and step.previous and step.term):
         return step
@@ -85,7 +85,7 @@ def _by_lemma(step: Step, lemmas: Lemmas) -> Step:
     return replace(step, flaw=None, reason=LEMMA)
 
 
-def _in_hindsight(step: Step, argument: Argument) -> Step:
+def _in_hindsight(step: ProofStep, argument: Argument) -> ProofStep:
     """Forgive a true leap that nothing rests on, such as the claim stated before its proof."""
     if step.flaw and step.flaw.kind == FaultKind.TOO_BIG and step.previous and step.term:
         if argument.joined(step.previous, step.term):
@@ -95,17 +95,17 @@ def _in_hindsight(step: Step, argument: Argument) -> Step:
     return step
 
 
-def _is_repeat(step: Step) -> bool:
+def _is_repeat(step: ProofStep) -> bool:
     return step.previous is not None and step.previous.expression == step.expression
 
 
-def _line(step: Step, claim: Claim) -> Line:
+def _line(step: ProofStep, claim: Claim) -> Line:
     latex = claim.latex(step.expression) if step.expression else _UNREAD
     judged = step.opens or bool(step.reason)
     return Line(latex, step.reason, ok=judged and step.flaw is None, opens=step.opens)
 
 
-def _fault(steps: list[Step], argument: Argument, text: str) -> Fault | None:
+def _fault(steps: list[ProofStep], argument: Argument, text: str) -> Fault | None:
     claim = argument.worlds.claim
     for step in steps:
         if step.flaw:
@@ -127,7 +127,7 @@ def _position(text: str, offset: int) -> str:
     return f"Line {len(lines)}, column {len(lines[-1]) + 1}"
 
 
-def _explain(step: Step, flaw: Meaningless, claim: Claim) -> str:
+def _explain(step: ProofStep, flaw: Meaningless, claim: Claim) -> str:
     if step.previous is None or step.term is None:
         return flaw.message
     if flaw.kind == FaultKind.FALSE:

@@ -13,7 +13,7 @@ from random import Random
 from flint import fmpq
 
 from pcagrade.errors import AuthorError
-from pcagrade.proofs.arithmetic import Undefined, Value, as_value, multiply
+from pcagrade.proofs.arithmetic import Exact, Undefined, as_value, multiply
 from pcagrade.proofs.claim import Claim, Rule, Rules
 from pcagrade.proofs.evaluation import Evaluator, World
 from pcagrade.proofs.expression import names_in
@@ -42,7 +42,7 @@ def holds(rule: Rule, world: World) -> bool:
     return all(evaluator.agree(world, rule.sides[0], side) for side in rule.sides[1:])
 
 
-def _draw_symbol(symbol: Symbol, sampler: Sampler) -> Value:
+def _draw_symbol(symbol: Symbol, sampler: Sampler) -> Exact:
     if symbol.structure == Structure.POSITIVE:
         return as_value(sampler.positive(symbol.shape[0], symbol.floor))
     matrix = sampler.matrix(*symbol.shape)
@@ -52,7 +52,7 @@ def _draw_symbol(symbol: Symbol, sampler: Sampler) -> Value:
 def draw_free(claim: Claim, sampler: Sampler) -> World:
     """A world with no fact."""
     space, vocabulary = sampler.space, claim.vocabulary
-    values: dict[str, Value] = {size: fmpq(space.count(size)) for size in vocabulary.sizes}
+    values: dict[str, Exact] = {size: fmpq(space.count(size)) for size in vocabulary.sizes}
     world = World(space, values | {each.name: _draw_symbol(each, sampler) for each in vocabulary.variables})
     for name, model in claim.likenesses:
         used = [each for each in vocabulary.variables if each.name in names_in(model)]
