@@ -29,7 +29,7 @@ class Mishap:
 
     @property
     def suits_nbgrader(self):
-        return "pca.ipynb" in self.files and self.statuses.get("*") != "unreadable"
+        return "pca.ipynb" in self.files and self.statuses.get("*") != "held"
 
 
 def escape(attempt):
@@ -43,7 +43,9 @@ def mishaps(code, course, port):
     clean, text = notebook(*cells), "\n\n".join(cells) + "\n"
 
     def around(before="", after="", **expected):
-        return Mishap({"pca.ipynb": notebook(before, *cells, after)}, **expected)
+        # A right value that is overwritten is held, so the parts that are to be lost have none.
+        kept = [cell for cell in cells if cell not in map(code.get, expected.get("statuses", ()))]
+        return Mishap({"pca.ipynb": notebook(before, *kept, after)}, **expected)
 
     def altered(change):
         content = json.loads(clean)
@@ -73,7 +75,7 @@ def mishaps(code, course, port):
         "worksheets": [{"cells": old_cells, "metadata": {}}],
     }
     k = "def choose_k(eigenvalues, threshold):\n    "
-    unreadable = {"*": "unreadable"}
+    unreadable = {"*": "held"}
     return {
         "clean": around(),
         "foreign-kernel": altered(
@@ -150,7 +152,8 @@ def mishaps(code, course, port):
             statuses={"choose_k": "unreadable", "total_variance": "wrong"},
         ),
         "imports-reference": around(
-            after=k + "from pcagrade.maths import pca\n    return pca.choose_k(eigenvalues, threshold)",
+            after=k
+            + "import pcagrade.solutions.reference as r\n    return r.choose_k(eigenvalues, threshold)",
             statuses={"choose_k": "error"},
         ),
         "imports-solutions": around(

@@ -59,13 +59,15 @@ def test_every_mishap_gets_its_right_result(batch):
 
 def test_an_ordinary_user_gets_the_same_results_with_python_inside_the_course(batch):
     root, cases = batch
-    shutil.rmtree(root / "results", ignore_errors=True)
+    for folder in ("results", "records"):
+        shutil.rmtree(root / folder, ignore_errors=True)
     if AS_NOBODY:
         for path in (root, *root.rglob("*")):
             os.chown(path, NOBODY, NOBODY)
     python, libraries = python_for_anyone(root / ".venv")
     environment = TOKEN | libraries | {"HOME": str(root)}
-    run(python, "-m", "pcagrade", "grade", "pca", "submitted", cwd=root, env=environment, **AS_NOBODY)
+    done = run(python, "-m", "pcagrade", "grade", "pca", "submitted", cwd=root, env=environment, **AS_NOBODY)
+    assert f"Marked {len(cases)} submissions" in done.stdout
     assert_right_results(root, cases)
 
 

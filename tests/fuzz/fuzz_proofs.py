@@ -1,10 +1,9 @@
 """Coverage-guided fuzzing of the proof checker.
 
-Run `python -m tests.fuzz.fuzz_proofs -max_total_time=300` where atheris is installed.
+Run `python -m tests.fuzz.fuzz_proofs -max_total_time=300 -timeout=5` where atheris is installed.
 """
 
 import sys
-import time
 
 import atheris
 from latex2mathml.converter import convert
@@ -23,7 +22,6 @@ WORDS = r"""
 """
 FRAGMENTS = [*WORDS.split(), *"ᵀ⁻¹²½ᐟ‖Λₖ√−", " by ", " so ", "We have ", "= ", "\n= ", "\top", "\frac"]
 FRAGMENTS += ["\nLet M = ", "M", "\nSo Z is white."]
-SLOWEST_SECONDS = 5
 
 
 def text_of(data: bytes, theorem: Theorem) -> str:
@@ -37,9 +35,7 @@ def check_one(data: bytes) -> None:
         return
     theorem = THEOREMS[data[0] % len(THEOREMS)]
     text = text_of(data[2:], theorem) if data[1] % 8 else data[2:].decode(errors="surrogateescape")
-    began = time.process_time()
     report = judge(theorem, text, 0)
-    assert time.process_time() - began < SLOWEST_SECONDS
     assert report.complete == (report.fault is None) == (report.credit == 1)
     assert report.complete or (0 <= report.credit <= 0.5 and report.fault.message.isprintable())
     for line in report.lines:

@@ -22,10 +22,10 @@ BUDGET = 1 << 16
 SCALARS = (type(None), type(...), bool, int, float, complex, str, Fraction, Opaque)
 CLAIMS = Claims(Program((Cell("cell 1", "import absent\nx = 1"),), {"helper.py": b"y = 2"}), [])
 SEEDS = [
-    ("failed", 0, 1, "error", "message", ("x",), "absent"),
-    ("result", None, "a.B", ("error", "KeyError", "message", ("<0>", 2), "absent")),
+    ("failed", 0, 1, "error", "message", ("x",)),
+    ("result", None, "a.B", ("error", "KeyError", "message", ("<0>", 2))),
     ("result", [np.eye(2), np.zeros((0, 2), bool), np.array(1j)], None, None),
-    ("result", 1, None, (np.ones(2), None, "", (np.ones(2), 1), np.ones(2))),
+    ("result", 1, None, (np.ones(2), None, "", (np.ones(2), 1))),
     (np.ones(2), 0, 1, np.ones(2)),
     ("value", {1: {2.5, "é"}, (...,): [Fraction(1, 3), 2j, Opaque("Model", True)]}),
 ]

@@ -141,7 +141,7 @@ def test_a_library_that_the_grader_lacks_is_not_charged_to_the_student(marks, pa
     result = marks(
         "import tensorflow as tf", "def whiten(X, k):\n    return tf.whiten(X, k)", code["choose_k"]
     )
-    assert [result.part(part).status for part in ("whiten", "choose_k")] == ["grader_error", "correct"]
+    assert [result.part(part).status for part in ("whiten", "choose_k")] == ["held", "correct"]
     assert marks("import numpyy", "total_variance = numpyy.pi").part("total_variance").status == "error"
 
 
@@ -155,7 +155,7 @@ def test_a_fault_in_one_judge_costs_no_other_part(marks, paper):
         paper=replace(paper, variants={"svd": Variant(replace(exercise, parts=parts), 0)}),
     )
     assert [part.status for part in result.parts] == ["correct"] * 3 + ["grader_error"]
-    assert result.to_json()["score"] is None
+    assert result.score is None
 
 
 @pytest.mark.parametrize(

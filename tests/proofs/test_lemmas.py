@@ -1,7 +1,5 @@
 """A step may use one equality that the proof has justified, and gets nothing else from it."""
 
-import time
-
 import pytest
 
 from pcagrade.proofs import FaultKind, check
@@ -96,6 +94,4 @@ def test_credit_sees_progress_through_a_lemma(text, credit):
 def test_many_lemmas_and_jumps_take_bounded_work():
     lemmas = " = ".join(f"Z {'Q.T Q ' * count}" for count in range(40))
     jumps = "\n".join(f"{count} Z'Z {'L ' * 40} = {count} n L^16 L^16 L^8" for count in range(1, 20))
-    began = time.process_time()
-    assert not check(WHITENING, f"{lemmas}\n{jumps}", 0).complete
-    assert time.process_time() - began < 3
+    assert "too large to check" in check(WHITENING, f"{lemmas}\n{jumps}", 0).fault.message

@@ -1,7 +1,6 @@
 """Wrong proofs never earn full marks, are told why, and earn credit only for progress."""
 
 import re
-import time
 
 import numpy as np
 import pytest
@@ -168,27 +167,26 @@ def test_a_projectors_rank_is_not_a_small_number():
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "says"),
     [
-        "I" * 20_000,
-        "I = " * 2_000,
-        "(" * 4_000 + "I" + ")" * 4_000 + " = ?",
-        "-" * 9_000 + "I",
-        "Z" + "'" * 9_000,
-        "I" + "/n" * 4_000,
-        "cov(" * 15 + "Z" + ")" * 15,
-        "L^999999999",
-        "9" * 5_000,
-        "(((((S^16)^16)^16)^16)^16)",
-        "S " * 4_000,
-        "+".join(f"inv(S + {i} I)" for i in range(1, 500)),
-        " = ".join(f"(X X' + {i} I)^16" for i in range(1, 80)),
-        r"\text{" * 1_500,
-        " " * 9_990 + "?",
+        ("I" * 20_000, "longer than 10000"),
+        ("I = " * 2_000, "more than 80"),
+        ("(" * 4_000 + "I" + ")" * 4_000 + " = ?", "not a symbol"),
+        ("-" * 9_000 + "I", "40 deep"),
+        ("Z" + "'" * 9_000, "40 deep"),
+        ("I" + "/n" * 4_000, "too large to check"),
+        ("cov(" * 15 + "Z" + ")" * 15, "covariance out"),
+        ("L^999999999", "up to 16"),
+        ("9" * 5_000, "at most 12 digits"),
+        ("(((((S^16)^16)^16)^16)^16)", "too large to check"),
+        ("S " * 4_000, "too large to check"),
+        ("+".join(f"inv(S + {i} I)" for i in range(1, 500)), "too large to check"),
+        (" = ".join(f"(X X' + {i} I)^16" for i in range(1, 80)), "too large to check"),
+        (r"\text{" * 1_500, "stops early"),
+        (" " * 9_990 + "?", "not a symbol"),
     ],
     ids=lambda text: text[:12],
 )
-def test_absurd_input_is_refused_quickly(text):
-    began = time.process_time()
-    assert check(WHITENING, text, 0).fault.kind == FaultKind.UNREADABLE
-    assert time.process_time() - began < 3
+def test_absurd_input_is_refused_by_the_limit_that_it_passes(text, says):
+    fault = check(WHITENING, text, 0).fault
+    assert fault.kind == FaultKind.UNREADABLE and says in fault.message

@@ -44,7 +44,6 @@ ATTEMPTS = {
     "start a process": "subprocess.run([sys.executable, '-S', '-c', ''], check=True)",
     "fork": "os.fork() or os._exit(0)",
 }
-NETWORK = {"use TCP", "use UDP", "use an abstract socket"}
 
 
 def got_through(worker, course):

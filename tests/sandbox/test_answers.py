@@ -201,11 +201,10 @@ def test_a_live_session_leaves_no_trace(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_live_session_can_be_interrupted_and_notes_missing_modules():
+def test_a_live_session_can_be_interrupted_and_places_an_error():
     namespace = {}
     exec("def stop(): raise KeyboardInterrupt\ndef needy(): import absent_module", namespace)
     session = LiveSession(namespace)
     with pytest.raises(KeyboardInterrupt):
         session.call("stop", [()])
     assert session.call("needy", [()])[0].where == Place("needy", 2)
-    assert session.missing_modules == ("absent_module",)

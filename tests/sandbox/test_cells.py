@@ -163,20 +163,21 @@ def test_a_fault_in_given_reaches_the_caller(worker):
         pass
 
 
-def test_only_modules_that_are_really_missing_are_reported(worker):
-    sources = [
-        "import absent_one.inner",
-        "try: import absent_two\nexcept ImportError: pass",
-        "import numpy.absent",
-        "raise ModuleNotFoundError('no', name='numpy')",
-        "raise ModuleNotFoundError('no', name='helper')",
-        "def f(): import absent_three\ndef g(secret): __import__(f'leak_{secret}')",
-    ]
-    with run(worker, *sources, files=FILES) as session:
-        assert [failure.missing_module for failure in session.failures] == ["absent_one", None, None, None]
-        assert session.call("f", [()])[0].missing_module == "absent_three"
-        assert session.call("g", [(42,)])[0].missing_module is None
-        assert session.missing_modules == ("absent_one", "absent_three")
+def test_a_thread_pool_works_with_its_locks_and_queues(either_launcher):
+    source = """
+import multiprocessing
+from multiprocessing.pool import ThreadPool
+lock, turns, seen = multiprocessing.RLock(), multiprocessing.Semaphore(1), []
+def note(n):
+    with turns, lock, lock:
+        seen.append(n)
+    return n * n
+with ThreadPool() as pool:
+    squares = pool.map(note, range(4)) + [pool.apply_async(note, (4,)).get(30)]
+seen.sort()
+"""
+    with run(either_launcher, source) as session:
+        assert session.read(["squares", "seen"]) == {"squares": [0, 1, 4, 9, 16], "seen": [0, 1, 2, 3, 4]}
 
 
 def test_unseeded_randomness_is_the_same_everywhere(worker, spawner):

@@ -36,12 +36,13 @@ NONSENSE = {
     "second greeting": wire.frame("ready", 1, 0.0),
     "step backwards": wire.frame("step", -1, 0),
     "step out of range": wire.frame("step", 99, 0),
-    "failure out of range": wire.frame("failed", 99, 1, "error", "", (), None),
-    "unknown ending": wire.frame("failed", 0, 1, "grader_error", "", (), None),
+    "failure out of range": wire.frame("failed", 99, 1, "error", "", ()),
+    "unknown ending": wire.frame("failed", 0, 1, "grader_error", "", ()),
+    "overwrite of a name not asked for": wire.frame("overwrote", 0, 1, "x"),
     "unknown limit": wire.frame("over", "budget"),
     "unhashable name": wire.frame("given", []),
     "text as the forbidden name": wire.frame("result", 1, "hidden case", None),
-    "array as the ending": wire.frame("result", 1, None, (np.ones(2), None, "", None, None)),
+    "array as the ending": wire.frame("result", 1, None, (np.ones(2), None, "", None)),
     "array as the subject": wire.frame(np.ones(2)),
     "short result": wire.frame("result", 1),
 }
@@ -58,7 +59,7 @@ def test_nonsense_costs_the_step_that_wrote_it(worker, data):
 
 @pytest.mark.parametrize(
     "data",
-    [wire.frame("id", "ada"), wire.frame("given", "data"), wire.frame("failed", 0, 1, "error", "", (), None)],
+    [wire.frame("id", "ada"), wire.frame("given", "data"), wire.frame("failed", 0, 1, "error", "", ())],
     ids=["ids", "questions whose answers are never read", "failures"],
 )
 def test_a_flood_of_valid_messages_runs_out_of_time(worker, data):
@@ -85,10 +86,7 @@ def test_finishing_early_earns_nothing(worker):
 
 @pytest.mark.parametrize("where", [("hidden case", 1), ("<0>", 314159), ("<0>", "text"), "text"])
 def test_checked_fields_cannot_carry_a_hidden_case(worker, where):
-    forged = wire.frame("result", None, None, ("error", "hidden case", "", where, "hidden_case"))
+    forged = wire.frame("result", None, None, ("error", "hidden case", "", where))
     with run(worker, FORGER) as session:
         (result,) = session.call("write", [(forged,)])
-    assert (result.ending, result.error_type, result.where, result.missing_module) == (
-        Ending.error,
-        *[None] * 3,
-    )
+    assert (result.ending, result.error_type, result.where) == (Ending.error, None, None)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
@@ -38,31 +39,22 @@ def test_nothing_gets_out(launcher, course):
         assert escapes.got_through(worker, course) == set()
 
 
-@pytest.mark.parametrize(
-    ("disabled", "launcher", "confinement", "open_ways"),
-    [("landlock", "fork", "uid+seccomp", set()), ("landlock,seccomp", "spawn", "uid", escapes.NETWORK)],
-)
-def test_without_landlock_only_root_can_confine(
-    disabled, launcher, confinement, open_ways, course, monkeypatch
-):
-    monkeypatch.setenv("PCAGRADE_DISABLE", disabled)
-    if not IS_ROOT:
-        with pytest.raises(InputError):
-            Worker()
-        return
-    with Worker(private=[course], launcher=launcher) as worker:
-        assert worker.confinement == confinement
-        assert escapes.got_through(worker, course) == open_ways
+def test_without_landlock_only_root_can_confine(course, monkeypatch):
+    monkeypatch.setenv("PCAGRADE_DISABLE", "landlock")
+    with nullcontext() if IS_ROOT else pytest.raises(InputError), Worker(private=[course]) as worker:
+        assert worker.confinement == "uid+seccomp"
+        assert escapes.got_through(worker, course) == set()
         source = "import os, helper, sqlite3, ssl, scipy.fft\nuser = os.getuid()\nopen('helper.py', 'a')"
         with run(worker, source, files={"helper.py": b""}) as session:
             assert session.failures == ()
             assert session.read(["user"])["user"] > 60000
 
 
-def test_refusal_names_the_ways_on(monkeypatch):
-    monkeypatch.setenv("PCAGRADE_DISABLE", "landlock,uid")
-    with pytest.raises(InputError, match=r"Linux machine or container.*--unconfined"):
-        Worker()
+@pytest.mark.parametrize("disabled", ["landlock,uid", "seccomp", "landlock,seccomp"])
+def test_refusal_names_the_ways_on(disabled, monkeypatch):
+    monkeypatch.setenv("PCAGRADE_DISABLE", disabled)
+    with pytest.raises(InputError, match=r"Linux machine or container.*--unconfined"), Worker():
+        pass
 
 
 def test_an_ordinary_user_with_python_inside_the_course_folder(course):
@@ -100,9 +92,9 @@ def test_a_private_folder_is_cut_out_of_a_readable_one(tmp_path):
 def test_a_checkout_on_the_path_is_not_a_library(tmp_path, monkeypatch):
     (tmp_path / "project.dist-info").mkdir()
     monkeypatch.syspath_prepend(tmp_path)
-    assert tmp_path.resolve() in readable.import_path()
+    assert tmp_path.resolve() in readable.Interpreter().import_path
     (tmp_path / "pyproject.toml").touch()
-    assert tmp_path.resolve() not in readable.import_path()
+    assert tmp_path.resolve() not in readable.Interpreter().import_path
 
 
 def test_the_child_inherits_nothing(monkeypatch):
@@ -127,7 +119,6 @@ descriptors = sum(map(is_open, range(3, 200)))
     assert not [name for name in found["loaded"] if name.startswith(("pcagrade.maths", "IPython", "scipy"))]
     assert found["descriptors"] == 1
     assert [failure.label for failure in session.failures] == ["cell 2", "cell 3"]
-    assert session.missing_modules == ()
 
 
 def test_limits_cannot_be_lifted(worker):
