@@ -13,6 +13,7 @@ from pcagrade.authoring import Misconception
 from pcagrade.authoring.exercise import Variant
 from pcagrade.authoring.packing import unpack
 from pcagrade.course.assignment import Assignment
+from pcagrade.course.folder import Secret
 from pcagrade.course.library import Library
 from pcagrade.course.settings import AssignmentSettings
 from pcagrade.course.stored import FORMAT, Fields, Stored, format_of
@@ -21,6 +22,7 @@ from pcagrade.files import unzipped
 from pcagrade.grading.machine import Machine
 from pcagrade.grading.paper import Paper
 from pcagrade.ids import match_key
+from pcagrade.parts.cases import Suite
 
 PRACTICE_KIT = "practice.kit"
 ASSIGNMENT, STUDENTS, PRACTICE = "assignment.json", "students.json", "practice.json"
@@ -79,6 +81,15 @@ def is_a_number(student: str) -> bool:
     """As 20261234, s1234 and st-12345 are: little but digits."""
     digits = sum(map(str.isdigit, student))
     return digits >= 5 or 0 < digits >= len(student.strip()) - 1
+
+
+def practice_cases_path(exercise: str, part: str) -> str:
+    """Where a practice kit has a function's cases, packed. Drawing them takes a library students lack."""
+    return f"cases/{exercise}/{part}.json"
+
+
+def draw_practice_cases(assignment: Assignment, part: str) -> Suite:
+    return assignment.draw_suite(part, Secret(b"practice").seed)
 
 
 def read_practice_kit(path: Path) -> Library:

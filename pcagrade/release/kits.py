@@ -2,12 +2,14 @@
 
 import ast
 import hashlib
+import json
 from collections.abc import Iterable
 from functools import partial
 
 from pcagrade import __version__
 from pcagrade.authoring.packing import pack
 from pcagrade.course import kit
+from pcagrade.course.assignment import single_exercise
 from pcagrade.course.library import Library, private_path, prompt_path, public_path, worked_path
 from pcagrade.course.prompts import SHARED_PROMPTS
 from pcagrade.course.settings import PublicSettings
@@ -140,6 +142,11 @@ def practice_kit(library: Library, names: Iterable[str]) -> bytes:
     names = list(names)
     private = {path: _without_teaching_notes(text) for path, text in private_files(library, names).items()}
     files = _public_files(library, names) | library.texts(map(worked_path, names)) | private
+    for name in names:
+        assignment = single_exercise(name, library)
+        for part in assignment.parts_with_cases:
+            cases = pack(kit.draw_practice_cases(assignment, part))
+            files[kit.practice_cases_path(name, part)] = json.dumps(cases)
     return zipped({kit.PRACTICE: kit.KitPractice(files=files).model_dump_json()})
 
 

@@ -23,7 +23,7 @@ STUDENT_PACKAGES = (
     *("roster", "intake", "grading", "course", "feedback", "student"),
 )
 _STUDENT_LIBRARIES = (
-    *("chardet", "hypothesis", "ipython", "jinja2", "lark", "latex2mathml", "markdown-it-py", "markupsafe"),
+    *("chardet", "ipython", "jinja2", "lark", "latex2mathml", "markdown-it-py", "markupsafe"),
     *("matplotlib", "mdit-py-plugins", "numpy", "psutil", "pydantic", "pytest", "python-flint"),
     *("rich", "typer"),
 )

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Plot, scree_plot, series
-from pcagrade.errors import InputError
 from pcagrade.maths import sampling
+from pcagrade.student.display import show_html
 
 Scene = tuple[list[Plot], str]
 
@@ -69,14 +69,20 @@ def signal_scene(component: int) -> Scene:
     return [plot], f"Keeping 95% of the variance takes {k} components and scores {curve[k - 1]:.2f}."
 
 
+def _as_html(scene: Scene) -> str:
+    plots, caption = scene
+    return "".join(plot.svg() for plot in plots) + f"<p>{caption}</p>"
+
+
 def _with_sliders(scene: Callable[..., Scene], **ranges: tuple[float, float, float, float]) -> Any:
     """Each range is (start, lowest, highest, step)."""
     try:
         import ipywidgets
-    except ImportError as error:
-        raise InputError(
-            "The sliders need ipywidgets. Run `%pip install ipywidgets`, then reload the page."
-        ) from error
+    except ImportError:
+        plots, caption = scene(**{name: start for name, (start, *_) in ranges.items()})
+        caption += " For sliders, run %pip install ipywidgets and reload the page."
+        show_html(_as_html((plots, caption)), caption)
+        return None
     sliders = {
         name: (ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider)(
             start, min=lowest, max=highest, step=step, description=name
@@ -86,8 +92,7 @@ def _with_sliders(scene: Callable[..., Scene], **ranges: tuple[float, float, flo
     picture = ipywidgets.HTML()
 
     def redraw(_: object = None) -> None:
-        plots, caption = scene(**{name: slider.value for name, slider in sliders.items()})
-        picture.value = "".join(plot.svg() for plot in plots) + f"<p>{caption}</p>"
+        picture.value = _as_html(scene(**{name: slider.value for name, slider in sliders.items()}))
 
     for slider in sliders.values():
         slider.observe(redraw, "value")

@@ -1,5 +1,6 @@
 """Endless fresh variants, marked in full, with worked solutions."""
 
+import json
 import secrets
 import sys
 from collections.abc import Mapping
@@ -8,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from pcagrade.authoring.keys import fair_variant
+from pcagrade.authoring.packing import unpack
 from pcagrade.course.assignment import Assignment, single_exercise
 from pcagrade.course.folder import Course, Secret
-from pcagrade.course.kit import PRACTICE_KIT, read_practice_kit
+from pcagrade.course.kit import PRACTICE_KIT, draw_practice_cases, practice_cases_path, read_practice_kit
 from pcagrade.course.library import Library, bundled_folder
-from pcagrade.errors import InputError
+from pcagrade.errors import AuthorError, InputError
 from pcagrade.grading.paper import Paper
 from pcagrade.parts.cases import Suite
 from pcagrade.student.work import Work, find_kit
-
-_NOT_A_SECRET = Secret(b"practice")
 
 
 def practice_library(url: str | None = None, namespace: Mapping[str, Any] | None = None) -> Library:
@@ -35,12 +35,31 @@ def practice_assignment(name: str, library: Library) -> Assignment:
         raise InputError(
             f"{name!r} is not open for practice. Choose from: {', '.join(library.solved_names())}."
         )
-    return single_exercise(name, library)
+    assignment = single_exercise(name, library)
+    try:
+        # Loaded now, so that what the kit lacks is named before the first question.
+        for part in (part for part in assignment.answers if part in assignment.parts_with_cases):
+            _suite(name, tuple(library.own.items()), part)
+    except (AuthorError, ImportError) as error:
+        cause = error.__cause__ or error
+        if not isinstance(cause, ImportError) or bundled_folder("solutions"):
+            raise
+        library_name = (cause.name or "").partition(".")[0]
+        if library_name == "pcagrade" or library_name.startswith("course_"):
+            raise InputError(
+                f"{PRACTICE_KIT} was made for an earlier pcagrade. Ask your instructor for a new one."
+            ) from error
+        raise InputError(f"{name} needs the library {library_name}. Install it, and try again.") from error
+    return assignment
 
 
 @cache
 def _suite(name: str, own: tuple[tuple[str, str], ...], part: str) -> Suite:
-    return single_exercise(name, Library(dict(own))).draw_suite(part, _NOT_A_SECRET.seed)
+    library = Library(dict(own))
+    if packed := library.own.get(practice_cases_path(name, part)):
+        suite: Suite = unpack(json.loads(packed))
+        return suite
+    return draw_practice_cases(single_exercise(name, library), part)
 
 
 def fresh_paper(assignment: Assignment, secret: Secret | None = None) -> Paper:
