@@ -23,6 +23,8 @@ from pcagrade.records.events import (
 )
 from pcagrade.roster.people import Roster
 
+_IDLE = (Content.BLANK, Content.FOREIGN)
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -139,17 +141,20 @@ def _outranked(new: HandIn, current: HandIn, earlier: Sequence[HandIn]) -> str |
     if new.by_hand or (new.work == current.work and not _is_before(new, current)):
         return None
     is_work, stands_as_work = new.content is Content.WORK, current.content is Content.WORK
-    if not current.by_hand and _is_before(new, current):
-        return "This download holds an earlier attempt than the one that is graded."
     is_known = any(
         old.work == new.work or (old.code == new.code != current.code) for old in earlier
     ) and not _is_before(current, new)
-    if current.by_hand and (is_known or (stands_as_work and not is_work)):
+    is_old = any(_is_before(new, old) for old in earlier if old.content not in _IDLE)
+    if current.by_hand and (is_known or is_old or (stands_as_work and not is_work)):
         return "The file that was graded by hand stands in place of the one in this download."
+    # Such a file may be another homework's, and then its time says nothing.
+    if (new.content in _IDLE) != (current.content in _IDLE):
+        idle = "This file answers nothing of this assignment, so the earlier one stands."
+        return idle if new.content in _IDLE else None
+    if _is_before(new, current):
+        return "This download holds an earlier attempt than the one that is graded."
     if is_known and (stands_as_work or not is_work):
         return "This download holds work that a later hand-in has replaced."
-    if stands_as_work and new.content in (Content.BLANK, Content.FOREIGN):
-        return "This file answers nothing of this assignment, so the earlier one stands."
     return None
 
 
