@@ -17,7 +17,7 @@ from pcagrade.intake.layouts import (
 from pcagrade.lms.columns import GradeColumn
 from pcagrade.lms.moodle_status import Stage, stage_of
 from pcagrade.roster.matching import match_rows
-from pcagrade.roster.people import Roster, Student, name_words, sole_holders
+from pcagrade.roster.people import Roster, Student, name_words, sole_holders, student_rows
 from pcagrade.roster.tables import Table, column_key
 
 IDENTIFIER = "Identifier"
@@ -131,7 +131,7 @@ def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> Grad
     if table.column("Scale") is not None:
         raise InputError(f"{table.path} has a column 'Scale'. Set the assignment's grade type to Point.")
     maximum, changeable = table.column("Maximum Grade"), table.column("Grade can be changed")
-    maxima = [] if maximum is None else [row.cells[maximum] for row in table.rows if row.cells[maximum]]
+    maxima = [] if maximum is None else [r.cells[maximum] for r in student_rows(table) if r.cells[maximum]]
     locked = (
         [] if changeable is None else [r.line for r in table.rows if column_key(r.cells[changeable]) == "no"]
     )

@@ -151,9 +151,10 @@ def id_in(row: Row, column: int) -> str:
 
 def student_rows(table: Table) -> list[Row]:
     """The rows, without those that an LMS adds for points, posting policy and its preview student."""
+    # A rule or a fence has no letter or digit in it.
+    username, rows = table.column("Username"), [row for row in table.rows if any(map(column_key, row.cells))]
     if is_canvas(table):
-        return [row for row in table.rows if _is_canvas_student(table, row)]
-    username, rows = table.column("Username"), table.rows
+        return [row for row in rows if _is_canvas_student(table, row)]
     if rows and all(map(_DESCRIPTION.fullmatch, (rows[0].cells[column] for column in id_columns(table)))):
         names = [rows[0].cells[column] for column in name_columns(table)]
         rows = rows[all(map(_DESCRIPTION.fullmatch, names)) :]
@@ -168,16 +169,27 @@ def is_canvas(table: Table) -> bool:
     return "id" in keys and any("pointspossible" in map(column_key, row.cells) for row in table.rows[:3])
 
 
-def is_a_translated_worksheet(table: Table) -> bool:
+def translated_worksheet(path: Path) -> Table | None:
     """Moodle's grading worksheet in another language, known by its first column: one word and a number."""
-    if len(table.header) < _WORKSHEET_COLUMNS or not table.rows or table.column("Identifier") is not None:
-        return False
-    words = {re.sub(r"\d+$", "", row.cells[0]) for row in table.rows}
+    try:
+        table = read_table(path, lambda cells: len(cells) >= _WORKSHEET_COLUMNS)
+    except InputError:
+        return None
+    if not table.rows or {"identifier", "name", "firstname", "fullname"} & set(map(column_key, table.header)):
+        return None
+    (word, *others) = {re.sub(r"\d+$", "", row.cells[0]) for row in table.rows}
     has_a_maximum = any(re.fullmatch(r"\d+[.,]00", cell) for cell in table.rows[0].cells)
     is_numbered = all(row.cells[0][-1:].isdigit() for row in table.rows)
-    return (
-        len(words) == 1 and is_numbered and has_a_maximum and _PARTICIPANT.fullmatch(words.pop()) is not None
-    )
+    return table if is_numbered and has_a_maximum and not others and _PARTICIPANT.fullmatch(word) else None
+
+
+def _with_english_ids(worksheet: Table, id_column: str | None) -> Table:
+    """Its first columns are the same in every language, and the address is known by its @."""
+    address = next((at for at, cell in enumerate(worksheet.rows[0].cells) if at > 1 and "@" in cell), None)
+    english = {0: "Identifier"} | ({1: "Full name", address: "Email address"} if address else {})
+    chosen = worksheet.column(id_column) if id_column else None
+    header = (name if at == chosen else english.get(at, name) for at, name in enumerate(worksheet.header))
+    return replace(worksheet, header=tuple(header))
 
 
 def _is_canvas_student(table: Table, row: Row) -> bool:
@@ -190,12 +202,6 @@ def _is_canvas_student(table: Table, row: Row) -> bool:
 def read_roster(path: Path, id_column: str | None = None) -> Roster:
     """Without `id_column`, the id is the best-known one that every student has."""
     table = _gradebook_table(path) if path.suffix.lower() == ".db" else _roster_table(path, id_column)
-    if is_a_translated_worksheet(table):
-        # Its first columns are the same in every language.
-        named = any("@" in row.cells[column] for row in table.rows for column in (2, 3))
-        table = replace(
-            table, header=("Identifier", "Full name" if named else table.header[1], *table.header[2:])
-        )
     columns = id_columns(table)
     chosen = table.column(id_column) if id_column else None
     if id_column and chosen is None:
@@ -203,7 +209,7 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
     identifying = columns if chosen is None else [chosen, *columns]
     names = name_columns(table)
     rows = [row for row in student_rows(table) if any(row.cells[column] for column in identifying + names)]
-    if rows and column_key(rows[-1].cells[0]) in ("total", "totals", "grandtotal"):
+    while rows and _is_a_footer(rows[-1], rows[:-1]):
         rows.pop()
     if not rows:
         raise InputError(f"{path} lists no students. Add a row for each under the header.")
@@ -213,7 +219,20 @@ def read_roster(path: Path, id_column: str | None = None) -> Roster:
     return Roster(table.header[chosen], _students(table, rows, chosen, columns, names), guessed)
 
 
+def _is_a_footer(row: Row, above: list[Row]) -> bool:
+    """A row of totals, or a sentence that stands alone under a column of single words."""
+    first, *others = row.cells
+    if column_key(first) in ("total", "totals", "grandtotal", "average"):
+        return True
+    is_a_sentence = " " in first and bool(others) and not any(others)
+    full = [each.cells[0] for each in above if any(each.cells[1:])]
+    return is_a_sentence and bool(full) and not any(" " in cell for cell in full)
+
+
 def _roster_table(path: Path, id_column: str | None) -> Table:
+    if worksheet := translated_worksheet(path):
+        return _with_english_ids(worksheet, id_column)
+
     def is_header(cells: list[str]) -> bool:
         return any(
             is_id_column(cell) or (id_column and column_key(cell) == column_key(id_column)) for cell in cells

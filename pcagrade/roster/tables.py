@@ -13,7 +13,6 @@ from pcagrade.decoding import encoding_of
 from pcagrade.errors import InputError
 from pcagrade.ids import match_key
 from pcagrade.numerals import is_plain_number
-from pcagrade.numerals import parse_number as parse_number
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = ",;\t|"

@@ -9,9 +9,10 @@ from pathlib import Path
 from pcagrade.errors import InputError
 from pcagrade.ids import match_key
 from pcagrade.roster.matching import match_rows
-from pcagrade.roster.people import Roster, is_a_translated_worksheet, is_id_column
+from pcagrade.roster.people import Roster, is_id_column, translated_worksheet
 from pcagrade.roster.tables import Row, Table, column_key, read_table
 
+NOBODYS_TIME = "this time belongs to no one on the roster"
 _TIME_COLUMNS = (
     *("Last modified (submission)", "Submitted at", "Submission time", "Submission date", "Date submitted"),
     *("Submitted", "Timestamp", "Time", "Date"),
@@ -71,9 +72,7 @@ def times_in(table: Table, roster: Roster) -> Times:
         if is_from_nbgrader and not time.tzinfo:
             time = time.replace(tzinfo=UTC)
         if student is None:
-            unmatched.append(
-                (f"{table.path.name}, line {row.line}", "this time belongs to no one on the roster")
-            )
+            unmatched.append((f"{table.path.name}, line {row.line}", NOBODYS_TIME))
         elif times.setdefault(student.id, time) != time:
             raise table.error(row, f"{student.id} has a second time. Keep that of the attempt to be graded.")
     return Times(times, tuple(unmatched))
@@ -98,11 +97,7 @@ def times_table(path: Path, roster: Roster) -> Table:
 
 def refuse_a_translated_worksheet(path: Path) -> None:
     """Its dates and its words for a draft or an extension cannot be read with certainty."""
-    try:
-        table = read_table(path, lambda cells: len(cells) > 1)
-    except InputError:
-        return
-    if is_a_translated_worksheet(table):
+    if translated_worksheet(path):
         raise InputError(
             f"{path} is Moodle's grading worksheet in another language. Set your preferred language in "
             "Moodle to English, and download it again."

@@ -16,7 +16,7 @@ from pcagrade.files import digest_of, zipped
 from pcagrade.intake.archives import UnreadableSubmission
 from pcagrade.intake.downloads import collect
 from pcagrade.intake.folders import NOT_ON_THE_ROSTER, Collection, Delivery
-from pcagrade.intake.layouts import is_like_a_group, of_groups
+from pcagrade.intake.layouts import DownloadFormat, is_like_a_group, of_groups
 from pcagrade.intake.submission import Submission, gather
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
 from pcagrade.lms.moodle_status import LmsStatus, Stage, statuses
@@ -27,7 +27,7 @@ from pcagrade.records.standings import NOT_SUBMITTED
 from pcagrade.release.stored import Release
 from pcagrade.roster.people import Roster
 from pcagrade.roster.tables import Table
-from pcagrade.roster.times import Times, times_in, times_table
+from pcagrade.roster.times import NOBODYS_TIME, Times, times_in, times_table
 
 # In a smaller download, a few mishaps can make up all of it.
 _FEWEST_FOR_A_VERDICT = 8
@@ -84,10 +84,14 @@ def receive(
     owner = student and release.entry(student).student.id
     found = _collected(course, release, scratch, path, owner, table) if path else Collection((), ())
     read = [_handin(release, receipt, each, by_hand=bool(owner)) for each in found.deliveries]
+    if table and not (given.by_student or seen):
+        raise InputError(f"{times} has no time for anyone on the roster. Check its ids and times.")
+    unmatched = [each for each in ledger.unmatched if not (table and each[1] == NOBODYS_TIME)]
     if path and not owner:
         _refuse_another_download(release, ledger, path, read)
-        if (unmatched := tuple(sorted(found.unmatched + given.unmatched))) != ledger.unmatched:
-            receipt.note(Unmatched(files=unmatched))
+        unmatched = list(found.unmatched)
+    if (files := tuple(sorted([*unmatched, *given.unmatched]))) != ledger.unmatched:
+        receipt.note(Unmatched(files=files))
     handins = {handin.student: handin for handin, _ in read}
     for each in [owner] if owner else release.entries:
         handin, status = handins.get(each), seen.get(each)
@@ -152,6 +156,11 @@ def _is_stale(ledger: Ledger, student: str, status: LmsStatus) -> bool:
     return is_older or (status in seen and status.stage is not seen[-1].stage)
 
 
+def download_formats(worksheet: Table | None) -> tuple[DownloadFormat, ...]:
+    """Canvas's names are the least distinctive, so it comes last and loses a tie."""
+    return moodle.download(worksheet), blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD
+
+
 def _collected(
     course: Course, release: Release, scratch: Path, path: Path, owner: str | None, table: Table | None
 ) -> Collection:
@@ -162,9 +171,7 @@ def _collected(
     assignment = release.assignment
     roster = moodle.with_participants(release.roster, table) if table else release.roster
     pattern, limits = course.settings.download_pattern, assignment.settings.files
-    # Canvas's names are the least distinctive, so it loses a tie.
-    formats = (moodle.download(table), blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD)
-    found = collect(path, roster, assignment.name, scratch, formats, pattern, limits)
+    found = collect(path, roster, assignment.name, scratch, download_formats(table), pattern, limits)
     if not found.deliveries:
         raise InputError(_why_nobody(path, found, roster, assignment.name))
     return found

@@ -71,6 +71,14 @@ def test_a_time_that_the_lms_does_not_call_late_needs_review():
     assert assessed("2026-10-07 12:00", False).needs_review
 
 
+@pytest.mark.parametrize(
+    ("lms_due", "days"), [("2026-10-07 18:00", 0), ("2026-10-06 18:00", 1), ("2026-10-01 18:00", 2)]
+)
+def test_the_lms_can_extend_a_due_time_and_never_shorten_it(lms_due, days):
+    handed_in = datetime(2026, 10, 7, 12)
+    assert assess(LatePolicy(**BERLIN), ADA, handed_in, None, datetime.fromisoformat(lms_due)).days == days
+
+
 def test_no_policy_has_nothing_to_say():
     assert assess(LatePolicy(), ADA, datetime(2030, 1, 1), None) == Lateness()
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from pcagrade.errors import InputError
-from pcagrade.intake.downloads import collect
-from pcagrade.intake.submission import FileLimits, read_submission
-from pcagrade.lms import brightspace
+from pcagrade.intake.archives import FileLimits
+from pcagrade.lms import moodle
 from pcagrade.roster.people import Roster, Student, read_roster
-from pcagrade.roster.times import parse_time
+from pcagrade.roster.times import parse_time, times_in, times_table
+from tests.intake.reading import collect, read_submission
 from tests.lms.samples import (
     ADA,
     LMS_NAMES,
@@ -43,7 +43,7 @@ def collected(request, tmp_path):
             path.write_bytes(zipped(files))
         else:
             write_files(path, files)
-        return collect(path, roster, "pca", tmp_path / "scratch", **options)
+        return collect(path, roster, tmp_path / "scratch", **options)
 
     return run
 
@@ -68,8 +68,8 @@ def test_files_and_folders_named_by_student(collected):
     }
     found = collected(files, plain_roster("ada", "bob", "cy", "ana"))
     assert [code(delivery) for delivery in found.deliveries] == ["a = 1", "b = 1", "x = 1"]
+    assert students(found) == ["ada", "bob", "cy"]
     assert [name for name, _ in found.unmatched] == ["ana.rivera.py"]
-    assert found.absent == ("ana",)
     assert {delivery.submitted_at for delivery in found.deliveries} == {None}
 
 
@@ -87,9 +87,8 @@ def test_an_nbgrader_course(collected):
         "submitted/bob/ps1/pca.py": b"x = 3",
     }
     found = collected(files, plain_roster("ada", "bob"))
-    assert [code(delivery) for delivery in found.deliveries] == ["x = 1"]
+    assert [(delivery.student, code(delivery)) for delivery in found.deliveries] == [("ada", "x = 1")]
     assert found.deliveries[0].submitted_at == datetime(2026, 10, 5, 14, 30, 0, 123456, UTC)
-    assert found.absent == ("bob",)
 
 
 @pytest.mark.parametrize("lms", LMS_NAMES)
@@ -106,7 +105,6 @@ def test_the_latest_attempt_with_its_helpers_and_no_stranger(tmp_path, collected
     assert found.deliveries[0].submitted_at == (attempts[0].at if lms.startswith("b") else None)
     assert found.unmatched
     assert all("eve" in name.lower() for name, _ in found.unmatched)
-    assert found.absent == (ADA.id_in(lms), SEAN.id_in(lms))
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard"])
@@ -138,8 +136,39 @@ def test_each_of_moodles_layouts(tmp_path, collected, middle):
 
 
 def test_a_moodle_team_is_not_taken_for_the_participant_with_its_number(tmp_path, collected):
-    found = collected({"Team 4_4021_assignsubmission_file/pca.py": b"x = 1"}, lms_roster(tmp_path, "moodle"))
-    assert students(found) == []
+    files = {"Eigenvectors_4021_assignsubmission_file/pca.py": b"x = 1"}
+    assert students(collected(files, lms_roster(tmp_path, "moodle"))) == []
+
+
+def test_one_students_several_files_are_not_taken_for_anonymous_marking(collected):
+    files = {f"Ada Lovelace_7_assignsubmission_file_{name}": b"x = 1" for name in ("a.py", "b.csv", "c.csv")}
+    assert students(collected(files, Roster("id", (Student("ada", "Ada Lovelace", {}),)))) == ["ada"]
+
+
+@pytest.mark.parametrize(
+    "time",
+    ["Oct 5, 2026 230 PM", "Oct 5, 2026 2:30 PM", "Oct 5, 2026 2_30\u202fPM", "05 October, 2026 14\uf02230"],
+)
+def test_each_of_brightspaces_times(tmp_path, collected, time):
+    files = {f"4021-88123 - Ada Lovelace - {time}/pca - 2026 1.py": b"x = 1"}
+    (delivery,) = collected(files, lms_roster(tmp_path, "brightspace")).deliveries
+    assert (delivery.submitted_at, read_submission(delivery.path).name) == (ON_TIME, "pca - 2026 1.py")
+
+
+def test_brightspace_in_another_language_says_so(tmp_path, collected):
+    files = {"4021-88123 - Ada Lovelace - 5 déc. 2026 21 h 47/pca.py": b"x = 1"}
+    with pytest.raises(InputError, match="set to English"):
+        collected(files, lms_roster(tmp_path, "brightspace"))
+
+
+@pytest.mark.parametrize("prefix", ["pca-", "week-3-pca-"])
+def test_github_classrooms_repositories(collected, prefix):
+    logins = ("ada-l", "ann", "bob", "mary-ann")
+    files = {f"pca-submissions/{prefix}{login}/pca.py": f"x = '{login}'".encode() for login in logins}
+    roster = Roster("id", tuple(Student(f"s{n}", "", {"github": each}) for n, each in enumerate(logins[:3])))
+    found = collected(files, roster)
+    assert [code(delivery) for delivery in found.deliveries] == [f"x = '{login}'" for login in logins[:3]]
+    assert [name for name, _ in found.unmatched] == [f"{prefix}mary-ann"]
 
 
 def test_moodle_namesakes_need_this_assignments_worksheet(tmp_path):
@@ -147,13 +176,10 @@ def test_moodle_namesakes_need_this_assignments_worksheet(tmp_path):
     renumbered = [Person("ada2", "Ada", "Lovelace", 9001), Person("zoe_n", "Zoë", "Núñez", 9002)]
     attempts = [Attempt(person, WORK) for person in renumbered]
     download = write_files(tmp_path / "download", download_files("moodle", attempts))
-    assert students(collect(download, roster, "pca", tmp_path / "scratch")) == [ZOE.email]
+    assert students(collect(download, roster, tmp_path / "scratch")) == [ZOE.email]
     worksheet = write_sheet("moodle", tmp_path / "worksheet.csv", renumbered, attempts=attempts)
-    found = collect(download, roster, "pca", tmp_path / "scratch", times=worksheet)
-    assert [(h.student, h.submitted_at) for h in found.deliveries] == [
-        (ZOE.email, ON_TIME),
-        ("ada2@example.edu", ON_TIME),
-    ]
+    roster = moodle.with_participants(roster, times_table(worksheet, roster))
+    assert students(collect(download, roster, tmp_path / "scratch")) == [ZOE.email, "ada2@example.edu"]
 
 
 @pytest.mark.parametrize("lms", ["moodle", "brightspace"])
@@ -177,9 +203,7 @@ def test_an_oversized_or_unsafe_upload_costs_only_its_owner(tmp_path):
     ]
     (tmp_path / "all.zip").write_bytes(zipped(download_files("moodle", attempts)))
     roster, limits = lms_roster(tmp_path, "moodle"), FileLimits(archive_mb=0.001)
-    ada, zoe, sean = collect(
-        tmp_path / "all.zip", roster, "pca", tmp_path / "scratch", limits=limits
-    ).deliveries
+    ada, zoe, sean = collect(tmp_path / "all.zip", roster, tmp_path / "scratch", limits=limits).deliveries
     assert "over the limit" in ada.problem
     assert zoe.problem is None
     assert "unsafe path" in sean.problem
@@ -188,9 +212,7 @@ def test_an_oversized_or_unsafe_upload_costs_only_its_owner(tmp_path):
 
 def test_utf8_names_without_the_zip_flag(tmp_path):
     (tmp_path / "all.zip").write_bytes(zipped({"ZoXX.py": b"x = 1"}).replace(b"ZoXX", "Zoë".encode()))
-    assert students(collect(tmp_path / "all.zip", plain_roster("Zoë"), "pca", tmp_path / "scratch")) == [
-        "Zoë"
-    ]
+    assert students(collect(tmp_path / "all.zip", plain_roster("Zoë"), tmp_path / "scratch")) == ["Zoë"]
 
 
 def test_a_pattern_reads_any_other_download(collected):
@@ -200,27 +222,28 @@ def test_a_pattern_reads_any_other_download(collected):
     assert [name for name, _ in found.unmatched] == ["log"]
 
 
-def test_the_documented_brightspace_pattern_is_the_built_in_one():
+def test_the_documented_pattern_reads_the_documented_name(collected):
     page = (Path(__file__).parents[2] / "docs" / "lms.md").read_text(encoding="utf-8")
-    assert brightspace.DOWNLOAD.names.pattern in re.findall(r"download_pattern = '(.*)'", page)
+    ((name, pattern),) = re.findall(r"# (.*)\ndownload_pattern = '(.*)'", page)
+    (delivery,) = collected({name: b"x = 1"}, plain_roster("ada"), pattern=pattern).deliveries
+    assert (delivery.student, delivery.submitted_at) == ("ada", ON_TIME)
 
 
 @pytest.mark.parametrize("pattern", ["(", ".*", "(?P<id>.*)(?P<date>.*)"])
 def test_a_bad_pattern_is_refused(tmp_path, pattern):
     with pytest.raises(InputError, match="download_pattern"):
-        collect(tmp_path, plain_roster("ada"), "pca", tmp_path / "scratch", pattern)
+        collect(tmp_path, plain_roster("ada"), tmp_path / "scratch", pattern=pattern)
 
 
 def test_times_from_a_table_made_by_hand(tmp_path):
-    download = write_files(tmp_path / "download", download_files("canvas", [Attempt(ADA, WORK, late=True)]))
     roster, times = lms_roster(tmp_path, "canvas"), tmp_path / "times.csv"
     times.write_bytes(b"id,Submitted at\nada,2026-10-05 14:30\nadda,2026-10-05 14:30\n")
-    found = collect(download, roster, "pca", tmp_path / "scratch", times=times)
-    assert found.deliveries[0].submitted_at == ON_TIME
+    found = times_in(times_table(times, roster), roster)
+    assert found.by_student == {"ada": ON_TIME}
     assert [name for name, _ in found.unmatched] == ["times.csv, line 3"]
     times.write_bytes(b"id,Submitted at\nada,05/10/2026 14:30\n")
     with pytest.raises(InputError, match="line 2: '05/10/2026 14:30'"):
-        collect(download, roster, "pca", tmp_path / "scratch", times=times)
+        times_in(times_table(times, roster), roster)
 
 
 @pytest.mark.parametrize(
@@ -231,6 +254,7 @@ def test_times_from_a_table_made_by_hand(tmp_path):
         ("Monday, 05 October 2026, 14:30", ON_TIME),
         ("Oct 5, 2026 1205 AM", datetime(2026, 10, 5, 0, 5)),
         ("2026-10-05 16:30:00 +02:00", ON_TIME.replace(tzinfo=UTC)),
+        ("Sept. 5, 2026 2:30 p.m.", datetime(2026, 9, 5, 14, 30)),
         ("2026-10-05", None),
         ("2026-10-05 14:30:00 IST", None),
     ],
@@ -242,4 +266,4 @@ def test_times(text, time):
 def test_a_download_that_is_not_a_zip_is_refused(tmp_path):
     (tmp_path / "all.zip").write_bytes(zipped(WORK)[:-10])
     with pytest.raises(InputError, match="not a whole zip"):
-        collect(tmp_path / "all.zip", plain_roster("ada"), "pca", tmp_path / "scratch")
+        collect(tmp_path / "all.zip", plain_roster("ada"), tmp_path / "scratch")

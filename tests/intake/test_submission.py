@@ -8,14 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pcagrade.intake.submission import (
-    FileLimits,
-    UnreadableSubmission,
-    code_digest,
-    helper_files,
-    program_from_notebook,
-    read_submission,
-)
+from pcagrade.intake.archives import FileLimits, UnreadableSubmission
+from pcagrade.intake.programs import code_digest, read_source
+from pcagrade.intake.submission import read_own_work
+from tests.intake.reading import read_submission
 from tests.lms.samples import notebook, write_files, zipped
 
 CELLS = ("import numpy as np\n%matplotlib inline", "def fit_pca(X, k):\n    return 'Zoë'", "k_needed = 3")
@@ -102,7 +98,8 @@ def test_thirty_megabytes_of_images(tmp_path):
 
 def test_cells_are_labelled_by_their_place_and_prose_is_not_run():
     cells = [{"cell_type": kind, "source": "x = 1"} for kind in ("markdown", "raw", "code")]
-    assert [cell.label for cell in program_from_notebook({"cells": cells}).cells] == ["cell 3"]
+    program = read_source("pca.ipynb", json.dumps({"cells": cells}).encode()).program
+    assert [cell.label for cell in program.cells] == ["cell 3"]
 
 
 @pytest.mark.parametrize("name", ["pca.py", "pca.txt", "pca.py.txt", "pca.ipynb"])
@@ -130,6 +127,11 @@ def test_mathematical_letters_survive(tmp_path, encoding):
         ({"pca.ipynb": WORK[:200]}, "damaged at line"),
         ({"pca.ipynb": b'{"cells": 3}'}, "damaged"),
         ({"pca.ipynb": b'{"cells":' + b"[" * 100_000}, "damaged"),
+        (
+            {"pca.ipynb": WORK.replace(b' "cells"', b'<<<<<<< HEAD\n=======\n>>>>>>> main\n "cells"')},
+            "conflict",
+        ),
+        ({"pca.py": b"<<<<<<< HEAD\nk = 1\n=======\nk = 2\n>>>>>>> main\n"}, "conflict markers"),
         ({"pca.pdf": b"%PDF-1.7"}, "a PDF cannot be run"),
         ({"pca.ipynb": b"%PDF-1.7"}, "really a PDF"),
         ({"pca.ipynb": b"<!DOCTYPE html>"}, "really a web page"),
@@ -169,7 +171,7 @@ def test_links_are_never_followed(tmp_path):
         (work / (name or "folder")).symlink_to(other / name)
     submission = read_submission(work)
     assert (submission.name, submission.program.files) == ("mine.py", {})
-    assert helper_files(work / "mine.py") == {}
+    assert read_own_work(work / "mine.py").program.files == {}
     with pytest.raises(UnreadableSubmission, match="link"):
         read_submission(work / "pca.ipynb")
 
@@ -232,8 +234,8 @@ def test_helpers_come_along_and_count_in_the_digest(tmp_path):
 def test_a_single_file_brings_helpers_only_when_asked_and_never_classmates(tmp_path):
     main = write_files(tmp_path, HELPED | {"bob.py": SCRIPT}) / "main.ipynb"
     assert read_submission(main).program.files == {}
-    assert set(helper_files(main)) == set(HELPED) - {"main.ipynb"}
-    assert read_submission(main, with_helpers=True).program.files == helper_files(main)
+    assert set(read_own_work(main).program.files) == set(HELPED) - {"main.ipynb"}
+    assert read_submission(main, with_helpers=True).program.files == read_own_work(main).program.files
 
 
 JSON = st.recursive(
@@ -261,7 +263,7 @@ def test_any_file_is_read_or_refused_with_a_cause(tmp_path_factory, data):
     except UnreadableSubmission as error:
         assert str(error).endswith(".")
     else:
-        assert submission.program.cells
+        assert submission.program.cells or submission.notes
         assert len(submission.digest) == 64
 
 

@@ -119,6 +119,38 @@ def _moodle_sheet(students: Sequence[Person], points: float, attempts: Sequence[
     return _csv(rows, lineterminator="\n").encode("utf-8-sig")
 
 
+@dataclass(frozen=True)
+class Participant:
+    """One row of Moodle's worksheet, as Moodle 4 words it. `due` is an override's."""
+
+    person: Person
+    status: str = "Submitted for grading"
+    at: datetime | None = ON_TIME
+    due: datetime | None = None
+    grade: str = ""
+    comment: str = ""
+
+
+def moodle_time(at: datetime | None) -> str:
+    return f"{at:%A}, {at.day} {at:%B %Y}, {at.hour % 12 or 12}:{at:%M %p}" if at else "-"
+
+
+def write_worksheet(path: Path, rows: Sequence[Participant], due: datetime, points: float = 100) -> Path:
+    """The columns of dates exist only when somebody has an override."""
+    has_dates = any(row.due for row in rows)
+    header = ["Identifier", "Full name", "Email address", "Status"]
+    header += ["Allow submissions from", "Due date", "Cut-off date"] * has_dates
+    header += ["Grade", "Maximum Grade", "Grade can be changed", "Last modified (submission)"]
+    table = [[*header, "Last modified (grade)", "Feedback comments"]]
+    for row in rows:
+        p = row.person
+        cells = [f"Participant {p.number}", f"{p.first} {p.last}", p.email, f"{row.status} -  - "]
+        cells += ["", moodle_time(row.due or due), ""] * has_dates
+        table.append([*cells, row.grade, f"{points:.2f}", "Yes", moodle_time(row.at), "-", row.comment])
+    path.write_bytes(_csv(table, lineterminator="\n").encode("utf-8-sig"))
+    return path
+
+
 def _blackboard_sheet(students: Sequence[Person], title: str, points: float) -> bytes:
     header = ["Last Name", "First Name", "Username", "Student ID", "Last Access", "Availability"]
     header += [
@@ -216,15 +248,21 @@ def write_download(lms: str, path: Path, attempts: Iterable[Attempt]) -> Path:
     return path
 
 
-def grades_in(lms: str, sheet: bytes, students: Sequence[Person] = CLASS) -> dict[str, str]:
-    """The assignment's cell by login, in a sheet from `write_sheet`, read without the code under test."""
+def cells_in(lms: str, sheet: bytes) -> list[list[str]]:
+    """A sheet from `write_sheet`, filled or not, read without the code under test."""
     encoding, delimiter = ("utf-16", "\t") if lms == "blackboard" else ("utf-8-sig", ",")
-    id_column, grade_column = {
-        "canvas": (3, 6),
-        "moodle": (2, 4),
-        "blackboard": (2, 7),
-        "brightspace": (1, 5),
+    return list(csv.reader(io.StringIO(sheet.decode(encoding), newline=""), delimiter=delimiter))
+
+
+def grades_in(lms: str, sheet: bytes, students: Sequence[Person] = CLASS) -> dict[str, str]:
+    """The assignment's cell by login. It is empty for a student who has no row."""
+    header, *rows = cells_in(lms, sheet)
+    id_name, mark = {
+        "canvas": ("SIS Login ID", "(78)"),
+        "moodle": ("Email address", "Grade"),
+        "blackboard": ("Username", "|1344236"),
+        "brightspace": ("Username", ">"),
     }[lms]
-    rows = csv.reader(io.StringIO(sheet.decode(encoding), newline=""), delimiter=delimiter)
-    cells = {row[id_column].lstrip("#"): row[grade_column] for row in rows}
-    return {person.login: cells[person.id_in(lms)] for person in students}
+    column = next(index for index, name in enumerate(header) if name.endswith(mark))
+    cells = {row[header.index(id_name)].lstrip("#"): row[column] for row in rows}
+    return {person.login: cells.get(person.id_in(lms), "") for person in students}

@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 from pcagrade.errors import InputError
-from pcagrade.intake.downloads import collect
-from pcagrade.intake.submission import read_submission
-from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet
+from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet, read_sheet
 from pcagrade.roster.people import Roster, Student, read_roster
+from tests.intake.reading import collect, read_submission
 from tests.lms.samples import (
     ADA,
     LMS_NAMES,
     SEAN,
     ZOE,
     Attempt,
+    cells_in,
     grades_in,
     notebook,
     write_download,
@@ -32,24 +32,26 @@ def from_download_to_sheet(folder, lms):
     sheet = write_sheet(lms, folder / "sheet.csv")
     attempts = [Attempt(ADA, {"pca.ipynb": notebook("87.5")}), Attempt(ZOE, {"Zoë's.py": "0 # é".encode()})]
     roster = read_roster(sheet)
-    found = collect(write_download(lms, folder / "all.zip", attempts), roster, "pca", folder / "scratch")
+    found = collect(write_download(lms, folder / "all.zip", attempts), roster, folder / "scratch")
     scores = {
         h.student: float(read_submission(h.path).program.cells[0].source.split()[0]) for h in found.deliveries
     }
     entries = [Grade(student, scores.get(student.id), 100) for student in roster.students]
-    return sheet.read_bytes(), fill_sheet(lms, sheet, entries, roster, names=NAMES)
+    return sheet.read_bytes(), fill_sheet(lms, read_sheet(sheet), entries, roster, names=NAMES)
 
 
 @pytest.mark.parametrize("lms", LMS_NAMES)
 def test_from_roster_and_zip_to_the_filled_sheet(tmp_path, lms):
     original, filled = from_download_to_sheet(tmp_path, lms)
-    empty = grades_in(lms, original)[SEAN.login]
-    assert grades_in(lms, filled.content) == {ADA.login: "87.50", ZOE.login: "0.00", SEAN.login: empty}
+    assert grades_in(lms, filled.content) == {ADA.login: "87.50", ZOE.login: "0.00", SEAN.login: ""}
     assert filled.notes == ()
-    encoding = "utf-16" if lms == "blackboard" else "utf-8"
-    quote = '"' if lms == "blackboard" else ","
-    restored = filled.content.decode(encoding).replace("87.50", empty).replace(quote + "0.00", quote + empty)
-    assert restored.encode(encoding) == original
+    (header, *rows), (kept, *kept_rows) = cells_in(lms, original), cells_in(lms, filled.content)
+    before = [[row[header.index(name)] for name in kept] for row in rows]
+    for row in kept_rows:
+        old = next(each for each in before if each[:2] == row[:2])
+        changed = {new for new, was in zip(row, old, strict=True) if new != was}
+        assert changed <= {"87.50", "0.00", "87.5 / 100.", "0 / 100."}
+    assert filled.content.startswith((b"\xef\xbb\xbf", b"\xff\xfe"))
 
 
 def test_under_the_c_locale(tmp_path):
@@ -69,7 +71,7 @@ def test_under_the_c_locale(tmp_path):
 def fill(sheet, lms, *, score=87.5, column=None, **entry):
     roster = read_roster(sheet)
     entries = [Grade(roster.students[0], score, 100, **entry)]
-    return fill_sheet(lms, sheet, entries, roster, names=NAMES, column=column)
+    return fill_sheet(lms, read_sheet(sheet), entries, roster, names=NAMES, column=column)
 
 
 def edited(tmp_path, lms, old, new):
@@ -93,15 +95,15 @@ def test_only_canvas_can_be_told_of_an_excusal(tmp_path, lms):
     if lms == "canvas":
         assert grades_in(lms, filled.content)["ada"] == "EX"
     else:
-        assert filled.content == sheet.read_bytes()
+        assert set(grades_in(lms, filled.content).values()) == {""}
         assert "exempt them in the LMS: ada" in filled.notes[0]
 
 
 @pytest.mark.parametrize(
     ("lms", "old", "new", "grade", "note"),
     [
-        ("canvas", "9.00,,", "9.00,EX,", "EX", "Excused in the LMS"),
-        ("canvas", "9.00,,", "9.00,N/A,", "N/A", "not assigned"),
+        ("canvas", "9.00,,", "9.00,EX,", "", "Excused in the LMS"),
+        ("canvas", "9.00,,", "9.00,N/A,", "", "not assigned"),
         ("canvas", "9.00,,", "9.00,50.00,", "87.50", "replaced"),
         ("moodle", "Yes", "No", "", "Locked"),
     ],
@@ -130,8 +132,22 @@ def test_semicolons_decimal_commas_and_a_windows_encoding_are_kept(tmp_path):
     )
     sheet = tmp_path / "sheet.csv"
     sheet.write_bytes(text.format("", "").encode("cp1252"))
-    filled = fill(sheet, "moodle", comment="=Λ <b>\nok")
-    assert filled.content == text.format("8,75", '"\'=&#923; &lt;b&gt;<br>ok"').encode("cp1252")
+    filled = fill(sheet, "moodle", remark="Λ <b>; ok")
+    assert filled.content == text.format("8,75", '"8.75 / 10. &#923; &lt;b&gt;; ok"').encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("See me.  ", "See me.  "),
+        ("7 / 10. That is for the proof.", "7 / 10. That is for the proof."),
+        ("60 / 100.", "87.5 / 100."),
+        ("60 / 100. No hand-in time is known, so nothing was taken. See me.", "87.5 / 100. See me."),
+    ],
+)
+def test_only_our_own_words_in_a_comment_are_replaced(tmp_path, before, after):
+    sheet = edited(tmp_path, "moodle", "-,-,\n", f'-,-,"{before}"\n')
+    assert cells_in("moodle", fill(sheet, "moodle").content)[1][-1] == after
 
 
 def test_a_column_is_never_guessed(tmp_path):
@@ -150,19 +166,27 @@ def test_a_column_is_never_guessed(tmp_path):
         ("moodle", "Identifier", "Username", "grading worksheet"),
         ("blackboard", "100 Score", "100 Letter", "displayed as Letter"),
         ("brightspace", "Points Grade", "Scheme Symbol", "no assignment's column"),
-        ("brightspace", "#zoe_n", "#ada", "line 3: ada is also on line 2"),
+        ("brightspace", "#zoe_n", "#ada", "line 3: the id 'ada' stands beside somebody else's name"),
+        (
+            "brightspace",
+            "#004722,#zoe_n,Núñez,Zoë,zoe_n",
+            "#004721,#ada,,,ada",
+            "line 3: ada is also on line 2",
+        ),
     ],
 )
 def test_a_sheet_that_cannot_be_filled_safely_is_refused(tmp_path, lms, old, new, cause):
     roster = read_roster(write_sheet(lms, tmp_path / "roster.csv"))
     with pytest.raises(InputError, match=cause):
-        fill_sheet(lms, edited(tmp_path, lms, old, new), [], roster, names=NAMES)
+        fill_sheet(lms, read_sheet(edited(tmp_path, lms, old, new)), [], roster, names=NAMES)
 
 
 def test_a_plain_roster_fills_canvas_by_login_and_never_by_canvas_id(tmp_path):
     roster = Roster("id", (Student("ada", "", {}), Student(str(ZOE.number), "", {})))
     entries = [Grade(student, 50, 100) for student in roster.students]
-    filled = fill_sheet("canvas", write_sheet("canvas", tmp_path / "sheet.csv"), entries, roster, names=NAMES)
+    filled = fill_sheet(
+        "canvas", read_sheet(write_sheet("canvas", tmp_path / "sheet.csv")), entries, roster, names=NAMES
+    )
     assert grades_in("canvas", filled.content) == {"ada": "50.00", "zoe_n": "", "sobrien": ""}
     assert filled.notes == (f"Not in the sheet, so not graded there: {ZOE.number}.",)
 
@@ -176,6 +200,10 @@ def test_feedback_zip(tmp_path, lms, name):
     zoe = Student("zoe", "Zoë_N", {"Email address": ZOE.email, "Identifier": "Participant 1"})
     entries = [Grade(zoe, 1, 1, page=tmp_path / "page.html"), Grade(Student("ada", "", {}), None, 1)]
     archive = zipfile.ZipFile(
-        io.BytesIO(feedback_zip(lms, entries, write_sheet(lms, tmp_path / "sheet.csv"), Roster("id", (zoe,))))
+        io.BytesIO(
+            feedback_zip(
+                lms, entries, read_sheet(write_sheet(lms, tmp_path / "sheet.csv")), Roster("id", (zoe,))
+            )
+        )
     )
     assert {each: archive.read(each) for each in archive.namelist()} == {name: b"<p>Well done</p>"}

@@ -10,6 +10,7 @@ from tests.lms.samples import (
     SEAN,
     ZOE,
     Attempt,
+    cells_in,
     grades_in,
     notebook,
     write_download,
@@ -18,13 +19,18 @@ from tests.lms.samples import (
 from tests.support import model_code, new_course, paper_of, pcagrade
 
 LATE = '[late]\ndue = 2026-10-05T23:59:59\ntimezone = "America/Chicago"\npenalty_per_day = 0.1\n'
+# These systems import every cell, so any other would put an old grade back.
+KEPT = {
+    "canvas": ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "PCA (78)"],
+    "blackboard": ["Last Name", "First Name", "Username", "Student ID", "PCA [Total Pts: 5 Score] |1344236"],
+    "brightspace": ["OrgDefinedId", "Username", "PCA Points Grade", "End-of-Line Indicator"],
+}
 
 
 @pytest.mark.parametrize("lms", LMS_NAMES)
 def test_from_the_roster_and_the_download_to_the_filled_sheet(tmp_path, lms):
     root = new_course(tmp_path, ["spectrum"], LATE)
     sheet = write_sheet(lms, root / "sheet.csv", points=5)
-    before = grades_in(lms, sheet.read_bytes())
     pcagrade("release", "pca", "--roster", sheet, cwd=root)
 
     def work(person, parts=5):
@@ -48,6 +54,10 @@ def test_from_the_roster_and_the_download_to_the_filled_sheet(tmp_path, lms):
     pcagrade("export", "pca", "--to", lms, "--into", sheet, "--out", "filled.csv", cwd=root)
     grades = grades_in(lms, (root / "filled.csv").read_bytes())
     assert (float(grades[ADA.login]), float(grades[ZOE.login])) == (4, 5 if lms == "canvas" else 4)
-    assert grades[SEAN.login] == before[SEAN.login]
+    assert grades[SEAN.login] == ""
+    header, *rows = cells_in(lms, (root / "filled.csv").read_bytes())
+    if lms != "moodle":
+        assert [name.partition(" <")[0] for name in header] == KEPT[lms]
+        assert [row for row in rows if "Points Possible" not in row[0]] == rows[-2:]
     with zipfile.ZipFile(root / "filled-feedback.zip") as pages:
         assert sorted(b"Lovelace" in pages.read(name) for name in pages.namelist()) == [False, True]

@@ -9,9 +9,11 @@ import openpyxl
 import pytest
 
 from pcagrade.errors import InputError
+from pcagrade.numerals import parse_number
 from pcagrade.roster.people import Student, read_roster
-from pcagrade.roster.tables import parse_number, read_table, write_csv
+from pcagrade.roster.tables import read_table, write_csv
 from tests.lms.samples import CLASS, LMS_NAMES, write_sheet
+from tests.support import model_code, new_course, paper_of, pcagrade, rows_of, script, write
 
 PLAIN = 'id,name,email\n007,"Núñez, Zoë",zoe@example.edu\nada,Ada Lovelace,ada@example.edu\n'
 STUDENTS = (
@@ -44,6 +46,9 @@ SAVED_FORMS = {
     "title over semicolons": "STAT 301, autumn, week 3\r\n" + separated_by(";"),
     "spaces": PLAIN.replace("007,", " 007 , ").replace("id,", "ID ,"),
     "kept zeros": PLAIN.replace("007", '="007"'),
+    "units row": PLAIN.replace("\n", "\n(login),(text),-\n", 1),
+    "fenced": f"```csv\n{PLAIN}```\n",
+    "footers": f"{PLAIN}Total,2,\nExported on 5 October\n",
     "repeated header": PLAIN.replace("\nada", "\nid,name,email\nada"),
 }
 
@@ -51,6 +56,26 @@ SAVED_FORMS = {
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_every_saved_form_gives_the_same_students(tmp_path, form):
     assert roster_of(tmp_path, SAVED_FORMS[form]).students == STUDENTS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Begoña Peña", "José Núñez"]),
+        ("cp1252", ["Carlos Muñoz"]),
+        ("cp1252", ["François Côté", "Søren Åberg"]),
+        ("cp1250", ["Łukasz Żółć"]),
+        ("cp1250", ["Jiří Dvořák", "Michał Kamiński"]),
+        ("cp1251", ["Олег Ким"]),
+        ("cp1253", ["Νίκος Παππάς"]),
+        ("cp932", ["山田太郎"]),
+    ],
+)
+def test_a_few_names_in_a_code_page_among_many_plain_ones(tmp_path, encoding, names):
+    names = [*names, *["Sam Lee"] * 20]
+    rows = "".join(f"s{n},{name},s{n}@example.edu\r\n" for n, name in enumerate(names))
+    roster = roster_of(tmp_path, f"id,name,email\r\n{rows}".encode(encoding))
+    assert [student.name for student in roster.students] == names
 
 
 def test_a_workbook_with_a_cover_sheet_and_numeric_ids(tmp_path):
@@ -74,6 +99,16 @@ def test_an_lms_export_gives_the_id_that_students_know(tmp_path, lms):
 def test_a_canvas_export_with_its_columns_moved_and_its_numbers_rewritten(tmp_path):
     content = "ID,SIS Login ID,Student,PCA (78)\n,,Points Possible,100\n4021.0,ada,Ada,\n,,Total,\n"
     assert roster_of(tmp_path, content).students == (Student("ada", "Ada", {"ID": "4021"}),)
+
+
+def test_moodles_worksheet_in_any_language_is_a_roster(tmp_path):
+    content = (
+        "Идентификатор,Полное имя,Адрес,Статус,Оценка,Максимальная оценка,Отзыв\n"
+        'Участник5,Олег Ким,kim@example.edu,Нет ответа,,"100,00",\n'
+    )
+    assert roster_of(tmp_path, content).students == (
+        Student("kim@example.edu", "Олег Ким", {"Identifier": "Участник5"}),
+    )
 
 
 def test_the_id_column_can_be_chosen(tmp_path):
@@ -137,7 +172,7 @@ def test_a_bad_roster_is_refused_in_one_line(tmp_path, content, cause):
             ("1.234,5", 1234.5),
             ("1,000.00", 1000),
         ],
-        *[(text, None) for text in ("", "1,250", "nan", "inf", "1_0", "7/10", "1,2,3", "1e999")],
+        *[(text, None) for text in ("", "1,250", "nan", "inf", "1_0", "7/10", "1,2,3", "1e999", "10²")],
     ],
 )
 def test_numbers(text, number):
@@ -157,3 +192,23 @@ def test_text_never_becomes_a_formula_and_comes_back_unchanged(tmp_path):
 def test_a_last_row_of_totals_is_not_a_student(tmp_path):
     (tmp_path / "roster.csv").write_text("Identifier,Email address\nParticipant 1,ada@example.edu\nTotal,\n")
     assert [student.id for student in read_roster(tmp_path / "roster.csv").students] == ["ada@example.edu"]
+
+
+def test_an_old_canvas_sheet_in_a_code_page_gives_grades_that_open_in_excel(tmp_path):
+    root = new_course(tmp_path, ["spectrum"])
+    rows = (
+        'Student,ID,Section,PCA (78)\n    Points Possible,,,5\n"Петров, Иван",4021,A,\n"Student, Test",9,A,\n'
+    )
+    write(root / "sheet.csv", rows.encode("cp1251"))
+    output = pcagrade("release", "pca", "--roster", "sheet.csv", cwd=root).stdout
+    assert "to 1 student" in output
+    assert "read as cp1251, which gives 'Петров, Иван'" in output
+    write(root / "in/4021.py", script(model_code(paper_of(root, "4021"))))
+    pcagrade("grade", "pca", "in", cwd=root)
+    grades = root / "results/pca/grades.csv"
+    assert grades.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert [(row["id"], row["name"], float(row["score"])) for row in rows_of(grades)] == [
+        ("4021", "Петров, Иван", 5)
+    ]
+    pcagrade("export", "pca", "--to", "canvas", "--into", "sheet.csv", "--out", "filled.csv", cwd=root)
+    assert (root / "filled.csv").read_bytes().endswith('5\n"Петров, Иван",4021,A,5.00\n'.encode("cp1251"))
