@@ -113,7 +113,7 @@ class Ledger:
 
     def lms_due(self, student: str) -> datetime | None:
         """The latest that the student was ever given, so that an older sheet takes no extension away."""
-        seen = self.statuses.get(student, ())
+        seen = self.statuses.get(student, [])
         # Another assignment's worksheet, given by mistake, has other participant numbers.
         dues = (each.due for each in seen if each.due and each.participant == seen[-1].participant)
         return max(dues, default=None)
