@@ -138,7 +138,10 @@ def with_second_opinion(first: Result, second: Result, where: str) -> Result:
     parts = tuple(_reconciled(*pair, where) for pair in zip(first.parts, second.parts, strict=True))
     if parts == first.parts:
         return first
-    return replace(first, parts=parts, notices=second.notices, retried_with=(*first.retried_with, where))
+    tried = (*first.retried_with, where)
+    return replace(
+        first, parts=parts, notices=second.notices, confinement=second.confinement, retried_with=tried
+    )
 
 
 def _reconciled(held: PartResult, other: PartResult, where: str) -> PartResult:

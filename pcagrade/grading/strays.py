@@ -10,6 +10,7 @@ from pcagrade.parts.base import Part
 
 _FEWEST_WORDS_OF_AN_ESSAY = 15
 _SHORT_LINE = 30
+_QUESTION = re.compile(r"^# ##.*", re.MULTILINE)
 _NEVER_AN_ANSWER = ("#", "[Picture: ")
 _PICTURE = re.compile(r"!\[[^\]]{0,200}\]\([^)]*\)|<img\b[^>]*>")
 _A_PICTURE = "[A picture. Open the notebook to see it.]"
@@ -33,18 +34,12 @@ class Strays:
         at = self._answer_cell(part)
         if at is None or not part.is_written:
             return ""
-        # A script is cut into statements, and so a broken string into several.
-        following = self._cells[
-            at : self._next_cell_of_ours(at) if self._submission.program.script else at + 1
-        ]
         quoted = re.search(
-            rf"""^{part.name} *= *r?(\"\"\"|'''|["'“])(.*)""",
-            "\n".join(c.source for c in following),
-            re.M | re.S,
+            rf"""^{part.name} *= *(?:r?(\"\"\"|'''|["'“]))?(.*)""", self._cell_text(at), re.M | re.S
         )
         if quoted is None:
             return ""
-        text, closing, _ = quoted[2].rpartition(quoted[1] if len(quoted[1]) == 3 else "\0")
+        text, closing, _ = quoted[2].rpartition(quoted[1] if quoted[1] in ('"""', "'''") else "\0")
         text = (text if closing else quoted[2]).strip().strip("”")
         return text.removesuffix('"') if text.count('"') % 2 else text
 
@@ -79,9 +74,16 @@ class Strays:
         )
         return {name: at for at, cell in enumerate(self._cells) for name in binding.findall(cell.source)}
 
-    def _next_cell_of_ours(self, at: int) -> int:
-        later = (n for n in range(at + 1, len(self._cells)) if self._cells[n].source.startswith("work."))
-        return min([*later, *(n for n in self._answer_cells.values() if n > at)], default=len(self._cells))
+    def _cell_text(self, at: int) -> str:
+        """A script is cut into statements, so there this is all that stands between two questions."""
+        if not self._submission.program.script:
+            return self._cells[at].source
+        checks = (n for n in range(at + 1, len(self._cells)) if self._cells[n].source.startswith("work."))
+        end = min([*checks, *(n for n in self._answer_cells.values() if n > at)], default=len(self._cells))
+        above = _QUESTION.split(self._cells[at - 1].source)[-1] if at else ""
+        below = _QUESTION.split("\n".join(cell.source for cell in self._cells[at:end]))[0]
+        comments = [line for line in above.splitlines() if line.startswith("#")]
+        return "\n".join(line for line in [*comments, *below.splitlines()] if not line.startswith("# %%"))
 
     def _neighbours(self, part: Part, at: int | None) -> list[Note]:
         """The notes on either side of the answer's cell, or after its question if that cell is gone."""
@@ -104,14 +106,8 @@ class Strays:
         """What the cell of a written answer holds besides its empty quotes: comments, or bare prose."""
         if at is None or not part.is_written:
             return []
-        script = self._submission.program.script
-        cells = self._cells[at : self._next_cell_of_ours(at) if script else at + 1]
-        lines = "\n".join(cell.source for cell in cells).replace(part.starter, "").splitlines()
-        if script and at:
-            lines = [line for line in self._cells[at - 1].source.splitlines() if line.startswith("#")] + lines
-        prose = (
-            line.lstrip("# ") for line in lines if not line.startswith(("# %%", "work.", f"{part.name} ="))
-        )
+        lines = self._cell_text(at).replace(part.starter, "\n").splitlines()
+        prose = (line.lstrip("# ") for line in lines if not line.startswith(("work.", f"{part.name} =")))
         return [Note(self._cells[at].label, at, "\n".join(prose))]
 
     def _own_lines(self, text: str) -> str:

@@ -1,5 +1,6 @@
 """From a proof's text to its report."""
 
+import re
 from dataclasses import replace
 
 from pcagrade.proofs.abbreviations import Notation, notation_of
@@ -20,9 +21,20 @@ from pcagrade.proofs.tokens import tokenise
 from pcagrade.proofs.worlds import Worlds, worlds_of
 
 _UNREAD = r"\text{?}"
+_BULLET = re.compile(r"^[ \t]{0,8}[-*+•] ", re.MULTILINE)
 
 
 def judge(theorem: Theorem, text: str, seed: int) -> ProofReport:
+    report = _judged(theorem, text, seed)
+    equations = [line for line in text.splitlines() if "=" in line]
+    if report.complete or not equations or not all(map(_BULLET.match, equations)):
+        return report
+    # The signs that open every line may be a list's bullets. Spaces keep the columns where they were.
+    listed = _judged(theorem, _BULLET.sub(lambda bullet: " " * len(bullet[0]), text), seed)
+    return max(listed, report, key=lambda each: each.credit)
+
+
+def _judged(theorem: Theorem, text: str, seed: int) -> ProofReport:
     claim = theorem.claim
     if len(text) > MAX_CHARACTERS:
         return _refusal(f"The proof is longer than {MAX_CHARACTERS} characters. Shorten it.")

@@ -176,3 +176,25 @@ def test_a_file_that_answers_nothing_is_held(small_course):
     write(small_course / "in/dee.py", "print('another homework')")
     pcagrade("grade", "pca", "in", cwd=small_course)
     assert {outcome(part) for part in result_of(small_course, "dee")["parts"].values()} == {"file"}
+
+
+def test_written_answers_are_found_in_a_script_and_the_handouts_own_words_are_not(graded, tmp_path):
+    root = shutil.copytree(graded, tmp_path / "course")
+    blank_proof, blank_essay = (
+        f'\n{name} = r"""\n\n"""' for name in ("whitening_proof", "advice_on_components")
+    )
+    comments = "".join(f"\n# {line}" for line in PROOF.splitlines())
+    scripts = {
+        "no-proof": (blank_proof, blank_essay),
+        "proof-below": (f"{blank_proof}\n\n# %% [markdown]{comments}", f"{blank_essay}\n# {ESSAY}"),
+        "proof-above": (comments + blank_proof, f"\nadvice_on_components = {ESSAY}"),
+    }
+    for student, (new_proof, new_essay) in scripts.items():
+        text = (root / f"handouts/pca/students/{student}/pca.py").read_text("utf-8")
+        text = text.replace(blank_proof, new_proof).replace(blank_essay, new_essay)
+        path = write(root / "pca.py", text.replace("k_needed = ...", "k_needed = 1"))
+        pcagrade("grade", "pca", path, "--student", student, cwd=root)
+        parts = result_of(root, student)["parts"]
+        found = [outcome(parts[name]) for name in ("whitening_proof", "own_whitening_proof")]
+        expected = ("missing", "") if student == "no-proof" else ("correct", ESSAY)
+        assert (*found, parts["advice_on_components"]["answer"]) == (expected[0], "missing", expected[1])

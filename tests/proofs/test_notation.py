@@ -1,5 +1,7 @@
 """Abbreviations, inner products and closing remarks."""
 
+from itertools import pairwise
+
 import pytest
 
 from pcagrade.proofs import check
@@ -87,6 +89,14 @@ def test_notation_hides_no_mistake(theorem, text):
 @pytest.mark.parametrize(("text", "start"), [("np.diag(S)", "diag can be"), ("det(L)", '"det" is not')])
 def test_a_message_names_the_whole_word(text, start):
     assert start in check(WHITENING, f"Z'Z/n = {text}", 0).fault.message
+
+
+@pytest.mark.parametrize("bullet", "-*•")
+def test_a_bullet_on_every_equation_is_not_an_operator(bullet):
+    ends = ["Z'Z/n", "L^-1/2 Q'X'XQ L^-1/2 / n", "L^-1/2 Q'SQ L^-1/2", "L^-1/2 L L^-1/2", "I"]
+    lines = [f"{left} = {right}" for left, right in pairwise(ends)]
+    assert check(WHITENING, "".join(f"{bullet} {line}\n" for line in lines), 0).complete
+    assert not check(WHITENING, f"{bullet} " + "\n".join(lines), 0).complete
 
 
 def test_abbreviations_cannot_multiply_the_work():
