@@ -15,6 +15,8 @@ def generate(
     sizes: Sequence[int] = (9, 10, 11, 12),
     thresholds: Sequence[float] = (0.8, 0.85, 0.9, 0.95),
 ) -> Record:
+    if not all(0 < threshold <= 1 for threshold in thresholds):
+        raise ValueError("a threshold is a fraction above 0 and up to 1")
     d = int(rng.choice(sizes))
     if rng.rand() < 0.5:
         shape = np.cumprod(rng.uniform(0.68, 0.95, d))
