@@ -50,11 +50,6 @@ def accuracy(predicted: Array, y: Array) -> float:
     return float(np.mean(predicted == y))
 
 
-def balanced_accuracy(predicted: Array, y: Array) -> float:
-    """The mean of the two classes' accuracies: always guessing one class scores 0.5."""
-    return float(np.mean(predicted[y == 1]) + 1 - np.mean(predicted[y == 0])) / 2
-
-
 def accuracy_curve(
     X_train: Array, y_train: Array, X_test: Array, y_test: Array, *, penalty: float = 1e-6
 ) -> Array:
