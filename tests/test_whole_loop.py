@@ -1,16 +1,20 @@
 """From a student's empty Python to the instructor's marks, by every route."""
 
 import json
+import re
 import shutil
-import sys
 from xml.etree import ElementTree
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
+from nbgrader.api import Gradebook
 
+from pcagrade.course.kit import read_practice_kit
+from pcagrade.files import zipped
 from pcagrade.release.wheel import STUDENT_WHEEL
 from tests.grading.test_functions import UNCENTRED
+from tests.student.environments import as_a_student, new_python, run_notebook, uv_pip
 from tests.support import (
     ROOT,
     append,
@@ -25,12 +29,6 @@ from tests.support import (
     run,
     write,
 )
-
-
-def new_python(folder, *packages):
-    run("uv", "venv", "--quiet", "--python", sys.executable, folder, cwd=folder.parent)
-    run("uv", "pip", "install", "--quiet", "--python", folder / "bin/python", *packages, cwd=folder.parent)
-    return folder / "bin"
 
 
 def answers_with_faults(course):
@@ -50,27 +48,26 @@ def student(shared_course, tmp_path_factory):
     # Its dependencies are put there beforehand only because uv is quicker at that than the notebook's pip.
     wheel = shared_course / "handouts/pca" / STUDENT_WHEEL
     programs = new_python(home / "venv", "pip", "ipykernel", "nbclient", wheel)
-    run("uv", "pip", "uninstall", "--python", programs / "python", "pcagrade", cwd=home)
+    uv_pip(programs, "uninstall", "pcagrade")
     folder = shutil.copytree(
         shared_course / "handouts/pca", home / "pca", ignore=shutil.ignore_patterns("students")
     )
     fill_notebook(folder / "pca.ipynb", folder / "pca.ipynb", "ada", answers_with_faults(shared_course))
-    run(
-        programs / "python",
-        "-m",
-        "jupyter",
-        "execute",
-        "--inplace",
-        "pca.ipynb",
-        cwd=folder,
-        env={"PATH": f"{programs}:/usr/bin:/bin"},
-    )
+    assert run_notebook(programs, folder / "pca.ipynb")[1] == []
     return programs, folder
 
 
 def test_the_first_cell_installs_an_edition_without_solutions_or_the_graders_libraries(student):
     programs, folder = student
-    names = ("pcagrade.student", "pcagrade.solutions", "nbgrader", "landlockpy", "seccompy")
+    names = (
+        "pcagrade.student",
+        "pcagrade.solutions",
+        "scipy",
+        "hypothesis",
+        "nbgrader",
+        "landlockpy",
+        "seccompy",
+    )
     probe = f"import importlib.util as u; print([name for name in {names} if u.find_spec(name)])"
     assert run(programs / "python", "-c", probe, cwd=folder).stdout == "['pcagrade.student']\n"
     shown = json.dumps(nbformat.read(folder / "pca.ipynb", as_version=4).cells)
@@ -80,20 +77,29 @@ def test_the_first_cell_installs_an_edition_without_solutions_or_the_graders_lib
 def test_the_student_edition_practises_what_was_released_and_nothing_else(student, tmp_path):
     programs, folder = student
     assert "practice.kit is not in" in run(programs / "pcagrade", "practice", cwd=folder, expect=2).stderr
-    released(new_course(tmp_path, ["spectrum"], 'practice = ["svd"]'), ["ada"])
+    released(new_course(tmp_path, ["by_hand"], 'practice = ["svd"]'), ["ada"])
     folder = tmp_path / "handouts/pca"
     assert (
-        "Choose from: svd." in run(programs / "pcagrade", "practice", "spectrum", cwd=folder, expect=2).stderr
+        "Choose from: svd." in run(programs / "pcagrade", "practice", "by_hand", cwd=folder, expect=2).stderr
     )
-    output = run(programs / "pcagrade", "practice", "svd", cwd=folder, input="s\n" * 4 + "n\n").stdout
-    assert output.count("Solution.") == 4
+    write(folder / "practice_svd.py", "import numpy as np" + UNCENTRED)
+    output = run(programs / "pcagrade", "practice", "svd", cwd=folder, input="\n" + "s\n" * 4 + "n\n").stdout
+    assert "The data is not centred" in output and output.count("Solution.") == 4
+    shown, errors = run_notebook(programs, folder / "practice.ipynb")
+    assert "fit_pca: No answer" in shown and shown.count("For sliders, run") == 3 and errors == []
+
+    files = read_practice_kit(folder / "practice.kit").own
+    for module, advice in (("scipy", "needs the library scipy"), ("pcagrade.maths.pca", "for a new one")):
+        changed = files | {"solutions/svd.py": f"import {module}"}
+        write(folder / "practice.kit", zipped({"practice.json": json.dumps({"format": 1, "files": changed})}))
+        assert advice in run(programs / "pcagrade", "practice", "svd", cwd=folder, expect=2).stderr
 
 
 def test_the_self_checks_agree_with_the_grade_on_what_they_cover(student, course):
     programs, folder = student
     checked = run(programs / "pcagrade", "check", "pca.ipynb", "--junit", "check.xml", cwd=folder, expect=1)
     assert "k_needed: Not checked" in checked.stdout and "This is not a grade" in checked.stdout
-    run(programs / "pytest", "--pcagrade", "pca.ipynb", "--junitxml", "pytest.xml", cwd=folder, expect=1)
+    run(programs / "pytest", "--pcagrade=pca.ipynb", "--junitxml", "pytest.xml", cwd=folder, expect=1)
     for file in ("check.xml", "pytest.xml"):
         cases = ElementTree.parse(folder / file).findall(".//testcase")
         assert len(cases) == 22
@@ -107,6 +113,33 @@ def test_the_self_checks_agree_with_the_grade_on_what_they_cover(student, course
     assert result_of(course, "ada")["score"] == 76
 
 
+def test_the_student_edition_offers_no_grading(student, shared_course):
+    programs, folder = student
+    listed = as_a_student(programs, "pcagrade", "--help", cwd=folder).stdout.partition("Commands:")[2]
+    assert [line.split()[0] for line in listed.strip().splitlines()] == ["check", "submit", "practice"]
+    real = (f"--pcagrade-course={shared_course}", "--pcagrade-assignment=pca", "--pcagrade-student=ada")
+    assert "student edition" in as_a_student(programs, "pytest", *real, cwd=folder, expect=2).stdout
+
+
+def test_pytest_grades_a_stored_hand_in_and_loads_nothing_of_the_students(small_course, tmp_path):
+    theirs, trace = tmp_path / "ada", tmp_path / "ran"
+    write(theirs / "pca.py", model_code(paper_of(small_course, "ada"))["k_needed"])
+    pcagrade("grade", "pca", theirs / "pca.py", "--student", "ada", cwd=small_course)
+    write(theirs / "pytest.ini", "[pytest]\npythonpath = .\naddopts = -p mine")
+    for name in ("mine.py", "conftest.py"):
+        write(theirs / name, f"open({str(trace)!r}, 'w').close()")
+    real = ("pytest", f"--pcagrade-course={small_course}", "--pcagrade-assignment=pca")
+    for file in ([], ["--pcagrade=ada/pca.py"]):
+        assert "Score: 1 / 5" in run(*real, "--pcagrade-student=ada", *file, cwd=tmp_path, expect=1).stdout
+    assert not trace.exists()
+    for spaced in (["--pcagrade-student=ada", "--pcagrade", "ada/pca.py"], ["--pcagrade-student", "ada"]):
+        assert f"Write {'='.join(spaced[-2:])}." in run(*real, *spaced, cwd=tmp_path, expect=4).stderr
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    assert [
+        page.name for page in pages if re.search(r"--pcagrade[\w-]* +[\w/]", page.read_text("utf-8"))
+    ] == []
+
+
 def test_grade_pytest_and_nbgrader_give_the_same_marks(student, course, tmp_path):
     notebook = student[1] / "pca.ipynb"
     pcagrade("grade", "pca", notebook, "--student", "ada", cwd=course)
@@ -114,7 +147,7 @@ def test_grade_pytest_and_nbgrader_give_the_same_marks(student, course, tmp_path
     assert sum(points.values()) == 76
 
     real = ("--pcagrade-course", course, "--pcagrade-assignment", "pca", "--pcagrade-student", "ada")
-    done = run("pytest", "--pcagrade", notebook, *real, "--junitxml", "out.xml", cwd=tmp_path, expect=1)
+    done = run("pytest", f"--pcagrade={notebook}", *real, "--junitxml", "out.xml", cwd=tmp_path, expect=1)
     assert (
         "4 failed, 18 passed" in done.stdout
         and "Score: 76 / 100" in done.stdout
@@ -199,10 +232,18 @@ def test_nbgrader_awards_nothing_without_our_config_and_exports_no_zero_for_our_
         run("nbgrader", "export", cwd=school)
         return {row["student_id"]: row["score"] for row in rows_of(school / "grades.csv")}
 
-    assert scores(expect=1) == {"ada": "5.0", "bob": ""}
+    assert scores(expect=0) == {"ada": "5.0", "bob": ""}
+    with Gradebook(f"sqlite:///{school}/gradebook.db") as gradebook:
+        held = gradebook.find_grade("k_needed", "pca", "pca", "bob")
+        assert (held.auto_score, held.needs_manual_grade) == (None, True)
+    run("nbgrader", "generate_feedback", "pca", cwd=school)
+    assert "Do without <code>jax</code>" in (school / "feedback/bob/pca/pca.html").read_text("utf-8")
+    shutil.copytree(school / "submitted/ada", school / "submitted/eve")
+    assert scores(expect=1) == {"ada": "5.0", "bob": "", "eve": ""}
+    shutil.rmtree(school / "submitted/eve")
     write(school / "nbgrader_config.py", "")
     append(school / "nbgrader_config.py", "c.CourseDirectory.course_id = 'pca_course'")
-    assert scores(expect=0) == {"ada": "0.0", "bob": "0.0"}
+    assert scores(expect=0).items() >= {"ada": "0.0", "bob": "0.0"}.items()
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -227,7 +268,8 @@ def test_the_demo_works_when_installed_outside_the_checkout(tmp_path, source):
     programs = new_python(tmp_path / "venv", package)
     shutil.rmtree(clone)
     output = run(programs / "pcagrade", "demo", cwd=tmp_path).stdout
-    assert "Possible copying: sim28" in output and "Unreadable: sim27" in output and "late" in output
+    assert "Possible copying: sim28" in output and "late" in output
     demo = tmp_path / "pcagrade-demo"
     assert [result_of(demo, student)["score"] for student in ("sim01", "sim02", "sim03")] == [100, 97, 100]
+    assert result_of(demo, "sim27")["score"] is None and re.search("^sim27 .*held", output, re.MULTILINE)
     assert result_of(demo, "sim26")["parts"]["k_needed"]["status"] == "timeout"

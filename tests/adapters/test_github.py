@@ -20,6 +20,10 @@ def run_shell_steps(repository, expect):
     run("actionlint", workflow, cwd=repository)
     (job,) = yaml.safe_load(workflow.read_text())["jobs"].values()
     install, last = (step["run"] for step in job["steps"] if "run" in step)
+    # The first major versions that run on Node 24.
+    oldest = {"actions/checkout": 5, "actions/setup-python": 6, "actions/upload-artifact": 6}
+    actions = [step["uses"].split("@v") for step in job["steps"] if "uses" in step]
+    assert [name for name, major in actions if int(major) < oldest[name]] == []
     assert job["steps"][0]["with"] == {"persist-credentials": False}
     venv, summary = repository.parent / "runner", repository.parent / "summary.md"
     run("uv", "venv", "--quiet", "--seed", "--python", sys.executable, venv, cwd=repository)
@@ -44,7 +48,7 @@ def run_shell_steps(repository, expect):
 def test_the_students_workflow_runs_the_public_checks(exported, small_course):
     repository = exported / "student"
     names = {path.suffix for path in repository.rglob("*") if path.is_file()}
-    assert names == {".ipynb", ".kit", ".whl", ".md", ".yml"}
+    assert names == {".ipynb", ".kit", ".whl", ".md", ".yml", ".txt"}
     assert (repository / "pca.kit").read_bytes() == (small_course / "handouts/pca/pca.kit").read_bytes()
     answers = {
         "total_variance": "total_variance = 1",

@@ -12,10 +12,23 @@ import pytest
 import pcagrade as library
 from pcagrade.errors import InputError
 from pcagrade.grading.grade import grade
-from pcagrade.intake.submission import read_submission
+from pcagrade.intake.submission import read_own_work
 from pcagrade.sandbox import Limits, Worker
 from pcagrade.student.selfcheck import self_check
-from tests.support import edit, model_code, paper_of, pcagrade, refusal, released, run, script, write
+from tests.support import (
+    ROOT,
+    append,
+    edit,
+    model_code,
+    paper_of,
+    pcagrade,
+    refusal,
+    released,
+    result_of,
+    run,
+    script,
+    write,
+)
 
 
 @pytest.fixture
@@ -57,8 +70,8 @@ def test_the_kit_comes_from_the_courses_address_when_it_is_not_at_hand(shared_co
 
 
 def test_check_passes_a_full_solution_without_implying_full_marks(folder, shared_course):
-    pcagrade("solve", "pca", "ada", "--out", folder / "pca.ipynb", cwd=shared_course)
-    output = pcagrade("check", "pca.ipynb", cwd=folder).stdout
+    pcagrade("solve", "pca", "ada", "--out", folder / "solved.ipynb", cwd=shared_course)
+    output = pcagrade("check", "solved.ipynb", cwd=folder).stdout
     assert "10 passed, 12 not checked. This is not a grade" in output and "100" not in output
 
 
@@ -101,8 +114,40 @@ def test_submit_warns_of_missing_answers_and_packs_the_helpers(folder):
     assert sorted(zipfile.ZipFile(folder / "ada.zip").namelist()) == ["pca.py", "tools.py"]
 
 
+def test_submit_keeps_two_assignments_and_the_students_own_zip_apart(small_course, tmp_path):
+    released(small_course, ["ada"], "pca-quiz")
+    folder, answers = tmp_path / "both", {"pca": "k_needed = 2", "pca-quiz": "quiz_new_point = 1.5"}
+    for name, answer in answers.items():
+        shutil.copytree(small_course / "handouts" / name / "students/ada", folder, dirs_exist_ok=True)
+        append(folder / f"{name}.py", answer)
+    for name in ("pca", "pca-quiz", "pca"):
+        pcagrade("submit", f"{name}.py", cwd=folder)
+    assert {path.name: zipfile.ZipFile(path).namelist() for path in folder.glob("*.zip")} == {
+        "ada.zip": ["pca.py"],
+        "ada-pca-quiz.zip": ["pca-quiz.py"],
+    }
+    write(small_course / "in/ada-pca-quiz.zip", (folder / "ada-pca-quiz.zip").read_bytes())
+    pcagrade("grade", "pca-quiz", "in", cwd=small_course)
+    assert result_of(small_course, "ada", "pca-quiz")["parts"]["quiz_new_point"]["status"] == "wrong"
+
+    mine = [write(folder / name, "my photographs") for name in ("ada.zip", "ada-pca.zip")]
+    assert "hold something else" in refusal("submit", "pca.py", cwd=folder)
+    assert {file.read_text() for file in mine} == {"my photographs"}
+    (folder / "pca-quiz.kit").unlink()
+    assert "is for pca-quiz, but pca.kit is for pca" in refusal("submit", "pca-quiz.py", cwd=folder)
+
+
+def test_a_kit_of_format_1_still_opens(tmp_path, monkeypatch, capsys):
+    shutil.copy(ROOT / "tests/stored/format-1/pca.kit", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    work = library.start("pca", student="bob")
+    work.show()
+    assert f"{work.given.spectrum.eigenvalues[0]:g}" in capsys.readouterr().out
+    assert work.cases("choose_k")
+
+
 def test_the_spawn_launcher_gives_the_same_marks(shared_course, tmp_path):
     paper = paper_of(shared_course, "ada")
     file = write(tmp_path / "pca.py", "import os\nos._exit(1)\n" + script(model_code(paper)))
     with Worker(launcher="spawn", confined=False) as worker:
-        assert grade(paper, read_submission(file), worker, Limits()).score == 100
+        assert grade(paper, read_own_work(file), worker, Limits()).score == 100

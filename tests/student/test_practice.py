@@ -72,13 +72,13 @@ def test_release_refuses_practice_that_gives_away_a_graded_part(small_course):
     edit(small_course / "assignments/pca.toml", "\n", '\npractice = ["spectrum"]\n')
     assert "gives away" in refusal(*release, cwd=small_course)
     assert not (small_course / "handouts/pca/practice.kit").exists()
-    edit(small_course / "assignments/pca.toml", '["spectrum"]', '["svd"]')
+    edit(small_course / "assignments/pca.toml", '["spectrum"]', '["by_hand"]')
     pcagrade(*release, cwd=small_course)
-    write(small_course / "assignments/later.toml", 'title = "Later"\n[[exercises]]\nname = "svd"')
-    assert "'svd' was released for practice" in refusal(
+    write(small_course / "assignments/later.toml", 'title = "Later"\n[[exercises]]\nname = "by_hand"')
+    assert "'by_hand' was released for practice" in refusal(
         "release", "later", "--roster", "roster.csv", cwd=small_course
     )
-    edit(small_course / "assignments/pca.toml", '["svd"]', '["spectrum"]\nshow_solutions = true')
+    edit(small_course / "assignments/pca.toml", '["by_hand"]', '["spectrum"]\nshow_solutions = true')
     pcagrade(*release, cwd=small_course)
 
 
