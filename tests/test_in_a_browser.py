@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import Lateness
+from pcagrade.intake.programs import ANSWER_PLACEHOLDER
 from pcagrade.records.standings import Standing
 from pcagrade.reports.class_report import class_report
 from pcagrade.roster.people import Student
@@ -19,6 +20,7 @@ from pcagrade.workflow.opening import open_release
 from tests.grading.test_functions import UNCENTRED
 from tests.support import (
     BIN,
+    edit,
     fill_notebook,
     model_code,
     new_course,
@@ -77,10 +79,26 @@ def test_the_feedback_page_and_the_report(page, course):
     assert trouble == []
 
 
+def test_the_feedback_page_of_a_held_result_shows_the_cause_and_no_score(page, small_course, tmp_path):
+    answers = model_code(paper_of(small_course, "ada"))
+    write(
+        small_course / "in/ada.py", script(answers | {"k_needed": "import jax\nk_needed = jax.numpy.sum(3)"})
+    )
+    pcagrade("grade", "pca", "in", cwd=small_course, expect=None)
+    trouble = open_offline(page, small_course / "results/pca/students/ada/feedback.html")
+    page.screenshot(path=tmp_path / "held.png", full_page=True)
+    expect(page.locator(".score")).to_have_text("– / 5")
+    expect(page.locator("header")).to_contain_text("Your mark is not final.")
+    expect(page.locator("#k_needed .points")).to_have_text("– / 1")
+    expect(page.locator("#k_needed")).to_contain_text("Try: Do without jax")
+    expect(page.locator("#total_variance .points")).to_have_text("1 / 1")
+    assert trouble == []
+
+
 def test_a_report_on_5000_students_draws_one_page_of_rows_and_keeps_names_as_text(
     page, shared_course, tmp_path
 ):
-    class_ = [Standing(Student(f"s{n}", f"</script><b>{n}", {}), None, Lateness()) for n in range(5000)]
+    class_ = [Standing(Student(f"s{n}", f"</script><b>{n}", {}), None, None, Lateness()) for n in range(5000)]
     report = write(
         tmp_path / "report.html", class_report(open_release(Course(shared_course), "pca"), class_, [])
     )
@@ -134,7 +152,9 @@ def open_notebook(page, address, name):
 def run_cell(page, containing, new_source=None):
     """Scroll to the first code cell with this text, retype it if asked to, and run it."""
     cell = page.locator(".jp-CodeCell", has=page.locator(".cm-content", has_text=containing)).first
-    while not cell.is_visible():
+    for _ in range(300):
+        if cell.is_visible():
+            break
         page.mouse.move(700, 500)
         page.mouse.wheel(0, 300)
         page.wait_for_timeout(100)
@@ -153,7 +173,7 @@ def run_cell(page, containing, new_source=None):
 
 @pytest.fixture
 def lab(tmp_path):
-    root = new_course(tmp_path / "course", ["svd", "spectrum"], 'practice = ["scree"]')
+    root = new_course(tmp_path / "course", ["svd", "spectrum"], 'practice = ["scree"]\nshow_solutions = true')
     released(root, ["ada"])
     with jupyter(root / "handouts/pca", tmp_path) as address:
         yield root, address
@@ -162,7 +182,7 @@ def lab(tmp_path):
 def test_a_student_in_jupyterlab(page, lab, tmp_path):
     root, address = lab
     open_notebook(page, address, "pca.ipynb")
-    run_cell(page, "except ImportError")
+    run_cell(page, "pcagrade.require")
     run_cell(page, "pcagrade.start", 'import numpy as np\nwork = pcagrade.start("pca", student="ada")')
     question = run_cell(page, 'work.show("svd")')
     expect(question.locator("mjx-container").first).to_be_visible()
@@ -197,8 +217,9 @@ def test_free_text_is_marked_in_formgrader_and_the_mark_survives_autograde(page,
     *_, essay = released(root, ["ada"]).assignment.parts
     pcagrade("export", "pca", "--to", "nbgrader", "--out", school, cwd=root)
     run("nbgrader", "generate_assignment", "pca", cwd=school)
-    answers = model_code(paper_of(root, "ada")) | {essay: f'{essay} = "Variance is not information."'}
-    fill_notebook(school / "release/pca/pca.ipynb", school / "submitted/ada/pca/pca.ipynb", "ada", answers)
+    handed_in = school / "submitted/ada/pca/pca.ipynb"
+    fill_notebook(school / "release/pca/pca.ipynb", handed_in, "ada", model_code(paper_of(root, "ada")))
+    edit(handed_in, json.dumps(ANSWER_PLACEHOLDER)[1:-1], "Variance is not information.")
     run("nbgrader", "autograde", "pca", cwd=school)
 
     def exported_score():

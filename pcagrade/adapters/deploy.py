@@ -47,7 +47,7 @@ def grading_files(course: Course, release: Release) -> dict[str, bytes]:
     name, library = release.assignment.name, release.assignment.library
     files = {path: (course.root / path).read_bytes() for path in ("course.toml", f"assignments/{name}.toml")}
     files[f"released/{name}.json"] = release.stored.model_dump_json().encode()
-    variants = open_ledger(course, release).variants.items()
+    variants = open_ledger(course, release).reassigned.items()
     entry = LogEntry(
         by="export", at=LONG_AGO, events=tuple(Reassigned(student=s, variant=v) for s, v in variants)
     )

@@ -207,6 +207,16 @@ def test_export_warns_of_a_roster_with_no_email(tmp_path):
     assert "Warning" not in pcagrade(*export, cwd=course).stdout
 
 
+def test_the_export_keeps_a_reassignment(small_course, tmp_path):
+    bobs = script(model_code(paper_of(small_course, "bob")))
+    pcagrade("grade", "pca", write(tmp_path / "ada.py", bobs), "--student", "ada", cwd=small_course)
+    pcagrade("reassign", "pca", "ada", "bob", cwd=small_course)
+    pcagrade("export", "pca", "--to", "gradescope", "--out", "autograder.zip", cwd=small_course)
+    shutil.unpack_archive(small_course / "autograder.zip", tmp_path / "source")
+    hand_in(tmp_path, bobs)
+    assert gradescope.run(tmp_path, "pca", 60)["score"] == 5
+
+
 def test_a_student_number_is_not_matched_to_canvass_own_key(tmp_path):
     course = new_course(tmp_path / "source/course", ["spectrum"])
     pcagrade("release", "pca", "--roster", write_sheet("canvas", course / "roster.csv"), cwd=course)
