@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pcagrade.cli.console import count, progress, say, say_some, say_table
 from pcagrade.course.folder import Course
+from pcagrade.course.outputs import refuse_the_courses_places
 from pcagrade.feedback import ci
 from pcagrade.files import append_text
 from pcagrade.grading.result import Result
@@ -37,6 +38,8 @@ def grade(
 ) -> int:
     course, suites = Course(root), {}
     ci.refuse_other_files(junit, summary)
+    for out in filter(None, (junit, summary)):
+        refuse_the_courses_places(course, out)
 
     def on_result(result: Result) -> None:
         if junit:

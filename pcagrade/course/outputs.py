@@ -4,18 +4,29 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pcagrade.course.folder import SECRET_FILE, Course, keep_out_of_git
+from pcagrade.course.importer import HALVES
+from pcagrade.course.library import bundled_files
 from pcagrade.errors import InputError
 from pcagrade.files import digest_of, write_whole
 
 _OWN = ("course.toml", SECRET_FILE, "assignments", "released", "records")
 
 
-def refuse_unless_free(course: Course, path: Path, content: bytes | None = None) -> None:
+def refuse_the_courses_places(course: Course, path: Path) -> None:
     place = path.resolve()
     if place.is_relative_to((course.root / "handouts").resolve()):
         raise InputError(f"{path} is among the handouts, which go to students. Choose another place.")
-    if any(place.is_relative_to((course.root / own).resolve()) for own in _OWN):
+    # A file named like a bundled one would take its place.
+    is_bundled = any(
+        place.parent == (course.root / half).resolve() and place.name in bundled_files(half)
+        for half in HALVES
+    )
+    if is_bundled or any(place.is_relative_to((course.root / own).resolve()) for own in _OWN):
         raise InputError(f"{path} is among the course's own files. Choose another place.")
+
+
+def refuse_unless_free(course: Course, path: Path, content: bytes | None = None) -> None:
+    refuse_the_courses_places(course, path)
     if (
         path.is_file()
         and (now := path.read_bytes()) not in (content, b"")

@@ -25,6 +25,7 @@ class HandIn(Fields):
     """`files` names the stored copy. `code` is a digest of the code alone, or of the `problem`.
 
     `submitted_at` is naive where the LMS gives wall time, and `attempt` is the LMS's number for the upload.
+    `typed_id` is the id that the file gives.
     """
 
     kind: Literal["hand-in"] = "hand-in"
@@ -37,6 +38,7 @@ class HandIn(Fields):
     late_flag: bool | None = None
     attempt: int | None = None
     by_hand: bool = False
+    typed_id: str | None = None
 
     @property
     def work(self) -> str:

@@ -41,9 +41,13 @@ class Ledger:
         self.handins: dict[str, list[HandIn]] = defaultdict(list)
         self.statuses: dict[str, list[LmsStatus]] = defaultdict(list)
         self.decisions: dict[str, dict[str, list[Decision]]] = defaultdict(lambda: defaultdict(list))
-        self.variants: dict[str, str] = {}
         self.unmatched: tuple[tuple[str, str], ...] = ()
         self.times: dict[tuple[str, str], datetime] = {}
+        self._standing: dict[str, HandIn] = {}
+        # By student and code, the code of the download that a file graded by hand stands in for.
+        self._mends: dict[tuple[str, str], str] = {}
+        # Each with the code of the hand-in that it was about, if there was one.
+        self._reassigned: dict[str, tuple[str, str | None]] = {}
         self._settled: dict[tuple[str, str], set[tuple[str, Cause]]] = defaultdict(set)
         for name, entry in archive.entries():
             self.suppose(entry.events, name, entry.by)
@@ -62,7 +66,7 @@ class Ledger:
             student = self._known(event.student, entry)
             match event:
                 case HandIn():
-                    self.handins[student].append(event)
+                    self._take(event)
                 case TimeGiven():
                     self.times[student, event.code] = event.submitted_at
                 case StatusSeen():
@@ -70,42 +74,70 @@ class Ledger:
                 case MarkSet():
                     self.decisions[student][event.part].append(Decision(event, entry, by))
                 case Reassigned():
-                    self.variants[student] = self._known(event.variant, entry)
+                    about = self._standing.get(student)
+                    self._reassigned[student] = (
+                        self._known(event.variant, entry),
+                        about.code if about else None,
+                    )
                 case Settled():
                     self._settled[student, event.code].update(event.holds)
+
+    def _take(self, handin: HandIn) -> None:
+        student, current, known = (
+            handin.student,
+            self._standing.get(handin.student),
+            self.handins[handin.student],
+        )
+        if handin.by_hand and current and all(old.code != handin.code for old in known):
+            self._mends[student, handin.code] = self._mends.get((student, current.code), current.code)
+        if self.passed_over(handin) is None:
+            self._standing[student] = handin
+        known.append(handin)
 
     def _known(self, student: str, entry: str) -> str:
         if (found := self._roster.find(student)) is None:
             raise InputError(
                 f"{self.archive.folder / 'log' / entry}.json is about {student!r}, who is not in the "
-                "release. Fetch the newer file in released/, or release again with them on the roster."
+                "release. Restore the newest file in released/, or fetch it from the colleague who has it."
             )
         return found.id
 
     def standing(self, student: str) -> HandIn | None:
         """The hand-in to grade, with the time that counts for it."""
-        return self._standing(self.handins.get(student, ()))[0]
+        handin = self._standing.get(student)
+        return handin and self._timed(handin)
 
     def passed_over(self, handin: HandIn) -> str | None:
         """Why this hand-in would not take the place of the one that stands, if it would not."""
-        return self._standing([*self.handins.get(handin.student, ()), handin])[1]
+        current = self.standing(handin.student)
+        return _outranked(self._timed(handin), current, self.handins[handin.student]) if current else None
 
-    def _standing(self, handins: Sequence[HandIn]) -> tuple[HandIn | None, str | None]:
-        current, reason = None, None
-        for at, handin in enumerate(handins):
-            timed = self._timed(handin, current)
-            reason = _outranked(timed, current, handins[:at]) if current else None
-            current = current if reason else timed
-        return current, reason
-
-    def _timed(self, handin: HandIn, current: HandIn | None) -> HandIn:
+    def _timed(self, handin: HandIn) -> HandIn:
         """A given time outranks a download's. A mended file is as late as the one that it mends."""
-        time, flag = self.times.get((handin.student, handin.code), handin.submitted_at), handin.late_flag
-        attempt = handin.attempt
-        if current and (handin.by_hand or handin.code == current.code):
-            time, flag = time or current.submitted_at, current.late_flag if flag is None else flag
-            attempt = handin.attempt or current.attempt
-        return handin.model_copy(update={"submitted_at": time, "late_flag": flag, "attempt": attempt})
+        student = handin.student
+        codes = (self._mends.get((student, handin.code), ""), handin.code)
+        facts: dict[str, object] = {}
+        for code in codes:
+            for each in [*self.handins.get(student, ()), handin]:
+                known = {name: getattr(each, name) for name in ("submitted_at", "late_flag", "attempt")}
+                if each.code == code:
+                    facts |= {name: value for name, value in known.items() if value is not None}
+            if time := self.times.get((student, code)):
+                facts["submitted_at"] = time
+        return handin.model_copy(update=facts)
+
+    @property
+    def reassigned(self) -> dict[str, str]:
+        return {student: self.variant(student) for student in self._reassigned}
+
+    def variant(self, student: str) -> str:
+        """Whose numbers the student is marked on. Later work stays reassigned only if it gives that id."""
+        other, about = self._reassigned.get(student, (student, None))
+        if other == student or (handin := self._standing.get(student)) is None:
+            return other
+        typed = self._roster.find(handin.typed_id or "")
+        is_the_same = handin.code == (about or self.handins[student][0].code)
+        return other if is_the_same or (typed and typed.id == other) else student
 
     def status(self, student: str) -> LmsStatus | None:
         seen = self.statuses.get(student)
@@ -141,9 +173,9 @@ def _outranked(new: HandIn, current: HandIn, earlier: Sequence[HandIn]) -> str |
     if new.by_hand or (new.work == current.work and not _is_before(new, current)):
         return None
     is_work, stands_as_work = new.content is Content.WORK, current.content is Content.WORK
-    is_known = any(
-        old.work == new.work or (old.code == new.code != current.code) for old in earlier
-    ) and not _is_before(current, new)
+    same = [old for old in earlier if old.work == new.work or old.code == new.code != current.code]
+    # Earlier work counts as new if it has been handed in again since.
+    is_known = bool(same) and (new in same or not _is_before(current, new))
     is_old = any(_is_before(new, old) for old in earlier if old.content not in _IDLE)
     if current.by_hand and (is_known or is_old or (stands_as_work and not is_work)):
         return "The file that was graded by hand stands in place of the one in this download."

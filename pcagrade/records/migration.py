@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 from pcagrade.authoring.exercise import Variant, VariantDrift
 from pcagrade.authoring.packing import pack, unpack
 from pcagrade.course.assignment import Assignment
-from pcagrade.course.folder import Course, keep_out_of_git
+from pcagrade.course.folder import Course
 from pcagrade.course.importer import author_errors
 from pcagrade.course.library import Library, private_path, public_path
 from pcagrade.course.settings import read_text
@@ -37,6 +37,7 @@ from pcagrade.records.events import (
     TimeGiven,
     Unmatched,
 )
+from pcagrade.records.results import ResultStore
 from pcagrade.release.stored import Entry, Release, StoredRelease, StoredVariant
 from pcagrade.roster.people import Student
 
@@ -97,7 +98,11 @@ def is_due(course: Course, name: str) -> bool:
         return False
     with file.open("rb") as stream:
         is_new = stream.read(12) == b'{"format":2,'
-    return _marks_file(course, name).exists() or not (is_new or format_of(file.read_bytes()) > 1)
+    # A colleague's clone may have migrated first, without the results that git ignores.
+    store = ResultStore(course.results(name))
+    has_old_results = store.folder.exists() and not store.marker.exists() and course.is_writable
+    is_old = not (is_new or format_of(file.read_bytes()) > 1)
+    return is_old or has_old_results or _marks_file(course, name).exists()
 
 
 def migrate(course: Course, assignment: Assignment) -> None:
@@ -116,17 +121,18 @@ def migrate(course: Course, assignment: Assignment) -> None:
         decisions = list(_decisions(json.loads(marks.read_bytes()), release, marks)) if marks.exists() else []
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise DamagedRecord(f"{file} is damaged ({error!r}). Restore it from a copy.") from error
-    events = list(_handins(course, release, archive)) if is_old else []
-    for each in filter(None, (events, decisions)):
-        archive.keep(LogEntry(by=_BY, at=LONG_AGO, events=tuple(each)))
+    for number, events in enumerate([list(_handins(course, release, archive)), decisions]):
+        if events:
+            archive.keep(LogEntry(by=_BY, at=LONG_AGO + timedelta(seconds=number), events=tuple(events)))
     for old in [released] * is_old + [marks] * marks.exists():
         data = old.read_bytes()
         write_whole(
             archive.folder / "format-1" / f"{old.parent.name}-{digest_of(data)[:8]}.json", data, durable=True
         )
+    ResultStore(course.results(name)).make()
+    # Results that git tracks already would conflict. Whatever a merge makes of them, they are made again.
+    write_whole(course.root / "results/.gitattributes", "* merge=union\n")
     if is_old:
-        # Results that git tracks already would conflict. Whatever a merge makes of them, they are made again.
-        write_whole(keep_out_of_git(course.root / "results") / ".gitattributes", "* merge=union\n")
         release.save(course)
     marks.unlink(missing_ok=True)
     with suppress(OSError):
@@ -201,12 +207,13 @@ def _decisions(old: dict[str, Any], release: Release, file: Path) -> Iterator[Ev
 def _handins(course: Course, release: Release, archive: Archive) -> Iterator[Event]:
     """Also keeps each stored result as a run, and each copy of a student's work."""
     results, assignment = course.results(release.assignment.name), release.assignment
+    store = ResultStore(results)
     current = _exercises_digest(course, assignment)
     for student in release.entries:
         folder = results / "students" / student
         history = sorted(folder.glob("history/*.json"), key=lambda path: (len(path.name), path.name))
         stored = list(filter(None, map(_stored_result, [*history, folder / "result.json"])))
-        if not stored:
+        if not stored or ((now := store.read(student)) and now.format > 1):
             continue
         old = stored[-1][0]
         origin, code = old["origin"], old["inputs"]["submission"]

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from pcagrade.course.folder import keep_out_of_git
 from pcagrade.course.stored import DamagedRecord, Fields, Stored
 from pcagrade.files import write_whole
 from pcagrade.grading.result import ManualMark, Result
@@ -80,6 +81,15 @@ class Published(Stored):
 @dataclass(frozen=True)
 class ResultStore:
     folder: Path
+
+    @property
+    def marker(self) -> Path:
+        """Tells these results from ones that format 1 left, which are records too."""
+        return self.folder / ".derived"
+
+    def make(self) -> None:
+        keep_out_of_git(self.folder.parent)
+        write_whole(self.marker, "")
 
     def page(self, student: str) -> Path:
         return self.folder / "students" / student / "feedback.html"

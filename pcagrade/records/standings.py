@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pcagrade.course.lateness import Lateness, assess
 from pcagrade.grading.result import ManualMark, Result
-from pcagrade.lms.moodle_status import Stage
+from pcagrade.lms.moodle_status import LmsStatus, Stage
 from pcagrade.parts.verdicts import Cause, Hold
 from pcagrade.records.events import HandIn
 from pcagrade.records.ledger import Ledger
@@ -71,6 +71,11 @@ def lateness_of(release: Release, ledger: Ledger, student: Student, handin: Hand
     return assess(policy, student, handin.submitted_at, flag, ledger.lms_due(student.id))
 
 
+def _has_later_work(statuses: Sequence[LmsStatus], handin: HandIn) -> bool:
+    times = [each.modified for each in statuses if each.modified and each.stage is Stage.SUBMITTED]
+    return not handin.by_hand and handin.submitted_at in times and handin.submitted_at != times[-1]
+
+
 @dataclass(frozen=True)
 class Ruling:
     """All that bears on a student's result besides the code: points, lateness, and what people decided."""
@@ -87,6 +92,9 @@ class Ruling:
         holds = []
         if status and status.stage in NOT_SUBMITTED and handin.problem not in NOT_SUBMITTED.values():
             holds.append(Hold(Cause.DRAFT, NOT_SUBMITTED[status.stage]))
+        if _has_later_work(ledger.statuses.get(student.id, []), handin):
+            reason = "Moodle shows a later hand-in, but the download had the same work as before."
+            holds.append(Hold(Cause.FILE, reason))
         if lateness.is_disputed:
             holds.append(
                 Hold(Cause.LATENESS, "This is late by the assignment's settings, but not by the LMS's.")

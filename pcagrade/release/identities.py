@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pcagrade.errors import InputError
 from pcagrade.ids import match_key
-from pcagrade.roster.matching import is_another_person, names_differ
+from pcagrade.roster.matching import is_another_person, is_the_same_name
 from pcagrade.roster.people import Roster, Student, is_telling
 
 _NEXT_TERM = "A new class needs a course folder of its own, from `pcagrade init`."
@@ -68,7 +68,7 @@ def _former(
     if not shared:
         return None
     (former, columns), *others = shared.items()
-    if others or (names_differ(former.name, student.name) and len(columns) < 2):
+    if others or (len(columns) < 2 and not is_the_same_name(former.name, student.name)):
         raise InputError(
             f"{student.id!r} is new, but has the {columns[0]} of {former.id!r}, who has left the roster. "
             "If they are one person, give them their earlier id or name there; if not, empty that cell."

@@ -19,6 +19,12 @@ def names_differ(first: str, second: str) -> bool:
     return bool(first and second) and set(name_words(first)).isdisjoint(name_words(second))
 
 
+def is_the_same_name(first: str, second: str) -> bool:
+    """Perhaps with a word more or less. True too if either is not given."""
+    one, other = set(name_words(first)), set(name_words(second))
+    return one <= other or other <= one
+
+
 def is_another_person(roster: Roster, known: Student, listed: Student) -> bool:
     """Whether a row with this student's id describes somebody else."""
     telling = {column: value for column, value in listed.aliases.items() if is_telling(column, value)}
@@ -28,10 +34,13 @@ def is_another_person(roster: Roster, known: Student, listed: Student) -> bool:
     is_renamed = bool(known.name and listed.name) and name_words(known.name) != name_words(listed.name)
     if holders - {None} or (is_renamed and name_words(listed.name) in roster.by_name):
         return True
-    has_other_ids = any(known.alias(column) for column in telling)
     is_a_row_number = not is_telling(roster.id_column, known.id) and known.id.isdecimal()
-    return (names_differ(known.name, listed.name) and (has_other_ids or is_a_row_number)) or (
-        is_a_row_number and has_other_ids
+    # A new surname may bring a new address, but no new student number as well.
+    other_ids = sum(bool(known.alias(column)) for column in telling)
+    if is_a_row_number:
+        return bool(other_ids) or names_differ(known.name, listed.name)
+    return (other_ids > 0 and names_differ(known.name, listed.name)) or (
+        other_ids > 1 and not is_the_same_name(known.name, listed.name)
     )
 
 

@@ -27,7 +27,7 @@ _ID_COLUMNS = [
 ]
 _CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
 _PLACEHOLDER = re.compile(
-    r"\W*(n\W?a|none|null|nan|unknown|tb[acd]|pending|missing|k\W*a|0+)?\W*", re.IGNORECASE
+    r"\W*(n\W?a|none|null|nan|unknown|tb[acd]|pending|missing|k\W*a|0+|no\W?e?mail)?(@.*)?\W*", re.IGNORECASE
 )
 # What a second header row holds: units, types or an example, in brackets or as a bare word.
 _DESCRIPTION = re.compile(

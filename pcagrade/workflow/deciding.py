@@ -1,5 +1,6 @@
 """What people decide: manual marks, whose variant a student used, and letting held marks stand."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,10 +58,16 @@ class _Books:
         return result.part(part)
 
     def new_mark(
-        self, student: str, part: str, points: str, comment: str | None, answer: str | None
+        self,
+        student: str,
+        part: str,
+        points: str,
+        comment: str | None,
+        answer: str | None = None,
+        most: float | None = None,
     ) -> ManualMark:
-        """Without a `comment` the earlier one stays. `answer` is the digest of what the marker saw."""
-        most, number = self.release.assignment.parts[part].points, parse_number(points)
+        """Without a `comment` the earlier one stays. `answer` and `most` are as the marker saw them."""
+        most, number = most or self.release.assignment.parts[part].points, parse_number(points)
         if number is None or not 0 <= number <= most:
             raise InputError(f"{points!r} is not a mark for {part}. Give a number from 0 to {most:g}.")
         now = self.marked_part(student, part)
@@ -77,15 +84,17 @@ def set_mark(course: Course, name: str, student: str, part: str, points: str, co
     with course.locked():
         books = _Books(course, name)
         student, part = books.student(student), books.part(part)
-        return books.store([books.event(student, part, books.new_mark(student, part, points, comment, None))])
+        return books.store([books.event(student, part, books.new_mark(student, part, points, comment))])
 
 
 def take_mark_back(course: Course, name: str, student: str, part: str) -> Decided:
     with course.locked():
         books = _Books(course, name)
-        if part not in books.ledger.marks(owner := books.student(student)):
+        owner = books.student(student)
+        marked = {each.casefold(): each for each in books.ledger.marks(owner)}
+        if part.casefold() not in marked:
             raise InputError(f"{student} has no manual mark for {part!r} to take back.")
-        return books.store([books.event(owner, part, None)])
+        return books.store([books.event(owner, marked[part.casefold()], None)])
 
 
 def write_sheet(course: Course, name: str, part: str, out: Path) -> None:
@@ -103,7 +112,7 @@ def import_sheet(course: Course, name: str, path: Path) -> Decided:
         left = []
         for row in filled_rows(path):
             try:
-                found = _decision_in(books, row, path.name)
+                found = _decision_in(books, row, os.path.relpath(path, course.root))
                 if (
                     isinstance(found, MarkSet)
                     and events.setdefault((found.student, found.part), found) != found
@@ -119,6 +128,8 @@ def import_sheet(course: Course, name: str, path: Path) -> Decided:
 
 def _decision_in(books: _Books, row: SheetRow, sheet: str) -> MarkSet | str | None:
     """The row's mark, or why it is passed over, or None if it says nothing new."""
+    if row.assignment.casefold() not in ("", books.release.assignment.name.casefold()):
+        raise InputError(f"this sheet is for the assignment {row.assignment}.")
     student, part = books.student(row.student), books.part(row.part)
     decisions = books.ledger.decisions[student][part]
     marks = [each.event.mark for each in decisions if each.event.mark]
@@ -134,7 +145,8 @@ def _decision_in(books: _Books, row: SheetRow, sheet: str) -> MarkSet | str | No
             )
         new = ManualMark(now.points, now.out_of, row.comment, now.answer_digest)
     else:
-        new = books.new_mark(student, part, row.points, row.comment or None, row.answer_version)
+        most = parse_number(row.max_points)
+        new = books.new_mark(student, part, row.points, row.comment or None, row.answer_version, most)
 
     def says_the_same(mark: ManualMark) -> bool:
         return mark.points == new.points and row.comment in ("", mark.comment.strip())
@@ -147,7 +159,8 @@ def _decision_in(books: _Books, row: SheetRow, sheet: str) -> MarkSet | str | No
         )
         if any(map(says_the_same, marks)):
             return f"{newer}, which stands."
-        if row.mark_version and decisions[-1].event.sheet != sheet:
+        # A sheet made by hand has no versions, and means to set its marks.
+        if (row.mark_version or row.answer_version) and decisions[-1].event.sheet != sheet:
             raise InputError(
                 f"{newer} by {decisions[-1].by}. Empty this row, or set the mark with `pcagrade mark`."
             )

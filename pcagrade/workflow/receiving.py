@@ -99,6 +99,11 @@ def receive(
         if status and not handin and is_ahead(ledger, each, status):
             if ledger.handins.get(each):
                 receipt.passed_over[each] = "Moodle has a later hand-in than the graded one. Download it."
+        elif status and handin and _is_of_other_work(ledger, handin, status):
+            raise InputError(
+                f"{each}'s work in {path} is new, but {times} has the time of their earlier work. "
+                "Download the two together. Nothing was stored."
+            )
         elif status:
             receipt.note(*status_events(ledger, each, status, handin))
         elif work and time and ledger.times.get((each, work.code)) != time:
@@ -117,14 +122,24 @@ def status_events(ledger: Ledger, student: str, status: LmsStatus, new: HandIn |
     # A reopened student's time is that of the reopening.
     if work and status.modified and status.stage is not Stage.REOPENED:
         known = ledger.times.get((student, work.code), work.submitted_at)
-        # A row that has been read before must not undo a time that was corrected since.
-        if known is None or (is_news and before and status.modified not in (known, before.modified)):
+        # A row that has been read before must not undo a time that was corrected since, and the same work
+        # does not become later unless it was a draft.
+        has_moved = is_news and before and before.stage is not Stage.SUBMITTED
+        if known is None or (has_moved and before and status.modified not in (known, before.modified)):
             events.append(TimeGiven(student=student, code=work.code, submitted_at=status.modified))
     if is_news:
         events.append(StatusSeen(student=student, status=status))
     if is_news and not work and (problem := NOT_SUBMITTED.get(status.stage)):
         events.append(_unreadable(problem, student=student))
     return events
+
+
+def _is_of_other_work(ledger: Ledger, new: HandIn, status: LmsStatus) -> bool:
+    before, work = ledger.status(new.student), ledger.standing(new.student)
+    if not (before and work and status.modified) or new.by_hand or work.by_hand:
+        return False
+    is_unseen = all(new.code != old.code for old in ledger.handins[new.student])
+    return is_unseen and status.modified == before.modified == work.submitted_at
 
 
 def is_of_another_assignment(ledger: Ledger, seen: Mapping[str, LmsStatus]) -> bool:
@@ -220,13 +235,13 @@ def _handin(
         receipt.staged.keep_files(data)
     known = next((old for old in ledger.handins.get(delivery.student, ()) if old.files == name), None)
     if known and known.content is Content.WORK:
-        return handin(files=name, code=known.code, content=known.content), None
+        return handin(files=name, code=known.code, content=known.content, typed_id=known.typed_id), None
     work = release.scheme.read_work(release.entries[delivery.student], files)
     if isinstance(work, str):
-        return handin(files=name, code=digest_of(work), content=Content.UNREADABLE), None
+        return handin(files=name, code=digest_of(work, name), content=Content.UNREADABLE), None
     other = work.typed_start[0] if work.typed_start[0] != release.assignment.name else None
     content = Content.FOREIGN if other else _content_of(work, release.assignment)
-    return handin(files=name, code=work.digest, content=content), other
+    return handin(files=name, code=work.digest, content=content, typed_id=work.typed_start[1]), other
 
 
 def _content_of(work: Submission, assignment: Assignment) -> Content:

@@ -13,7 +13,7 @@ from pcagrade.roster.tables import column_key, read_table, write_csv
 
 _COLUMNS = (
     *("id", "part", "answer", "points", "max_points", "comment"),
-    *("points_now", "question", "answer_version", "mark_version"),
+    *("points_now", "question", "assignment", "answer_version", "mark_version"),
 )
 # Keeps a spreadsheet from reading a digest such as 12e34… as a number.
 _VERSION_PREFIX = "v"
@@ -28,6 +28,8 @@ class SheetRow:
     part: str
     points: str
     comment: str
+    max_points: str
+    assignment: str
     answer_version: str | None
     mark_version: str | None
 
@@ -45,6 +47,7 @@ def marking_sheet(release: Release, ledger: Ledger, results: Iterable[Result], p
             # Not under `points`, where a sheet that comes back late would undo a colleague's newer mark.
             part.points if part.is_final else "",
             _question(release, result, part_id),
+            release.assignment.name,
             _VERSION_PREFIX + part.answer_digest,
             _VERSION_PREFIX + mark_version(ledger, result.student, part_id),
         )
@@ -76,13 +79,14 @@ def filled_rows(path: Path) -> Iterator[SheetRow]:
     table = read_table(
         path, lambda cells: needed <= set(map(column_key, cells)), "columns id, part and points"
     )
-    names = ("id", "part", "points", "comment", "answer_version", "mark_version")
+    names = ("id", "part", "points", "comment", "max_points", "assignment", "answer_version", "mark_version")
     for row in table.rows:
-        student, part, points, comment, *versions = (
+        student, part, points, comment, most, assignment, *versions = (
             "" if (at := table.column(n)) is None else row.cells[at] for n in names
         )
         answer, mark = (version.casefold().removeprefix(_VERSION_PREFIX) or None for version in versions)
         if (points or comment) and (student or part):
-            yield SheetRow(f"{path}, line {row.line} ({student})", student, part, points, comment, answer, mark)
+            place = f"{path}, line {row.line} ({student})"
+            yield SheetRow(place, student, part, points, comment, most, assignment, answer, mark)
         elif points and parse_number(points) is not None:
             raise table.error(row, "this row has points, but no id. Fill it in, or remove the row.")

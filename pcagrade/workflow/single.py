@@ -38,12 +38,13 @@ def grade_with(
     deadline: float = math.inf,
 ) -> Result:
     owner = release.entry(student).student.id
-    entry = release.entries[ledger.variants.get(owner, owner)]
+    variant = ledger.variant(owner)
+    entry = release.entries[variant]
     paper, work = release.scheme.paper(entry, owner), read_work(release, entry, path)
     if isinstance(work, str):
         return unreadable_result(paper, work)
     result = grade_submission(paper, work, worker, limits or release.assignment.settings.limits, deadline)
-    return replace(result, reassigned_to=ledger.variants.get(owner))
+    return replace(result, reassigned_to=None if variant == owner else variant)
 
 
 def grade(
@@ -67,8 +68,9 @@ def grade(
         with Worker(confined=confined, private=[Path(course), Path(submission).parent]) as worker:
             return grade_with(worker, release, ledger, owner, Path(submission))
     results: list[Result] = []
-    ledger.handins = {student: handins for student, handins in ledger.handins.items() if student == owner}
-    Updater(opened, release, ledger, Running(confined), dry_run=True).update(on_result=results.append)
+    Updater(opened, release, ledger, Running(confined), dry_run=True).update(
+        [owner], on_result=results.append
+    )
     if not results:
         raise InputError(f"{owner} has no stored hand-in. Run `pcagrade grade {assignment} PATH` first.")
     return results[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from pcagrade.course.folder import Course, keep_out_of_git
+from pcagrade.course.folder import Course
 from pcagrade.course.library import grader_digest
 from pcagrade.errors import InputError
 from pcagrade.files import digest_of, write_whole
@@ -61,7 +61,8 @@ class Move:
         reasons = [
             reason for name, reason in _CAUSES.items() if before.inputs.get(name) != after.inputs.get(name)
         ]
-        if [part.manual for part in before.parts] != [part.manual for part in after.parts]:
+        manual = {part.id: part.manual for part in before.parts}
+        if any(manual.get(part.id, part.manual) != part.manual for part in after.parts):
             reasons.append("a manual mark changed")
         if before.late_penalty != after.late_penalty:
             reasons.append("the late penalty changed")
@@ -133,8 +134,10 @@ class Updater:
         results: dict[str, Result] = {}
         pending: dict[str, _Pending] = {}
         handins = {student: self._ledger.standing(student) for student in release.entries}
+        if self._dry_run and only is not None:
+            handins = {student: handin if student in only else None for student, handin in handins.items()}
         if not self._dry_run:
-            keep_out_of_git(self._store.folder.parent)
+            self._store.make()
 
         with running.progress("Grading", sum(map(bool, handins.values()))) as advance:
 
@@ -171,7 +174,7 @@ class Updater:
     def stored_result(self, student: str) -> Result | None:
         """As the records have it, with no code run."""
         handin = self._ledger.standing(student)
-        run = self._latest_run(handin, self._ledger.variants.get(student, student))[0] if handin else None
+        run = self._latest_run(handin, self._ledger.variant(student))[0] if handin else None
         if handin is None or run is None:
             return None
         ruling = Ruling.of(self._release, self._ledger, self._release.entries[student].student, handin)
@@ -188,7 +191,7 @@ class Updater:
         self, student: Student, handin: HandIn, may_run: bool, retry_in: Environment | None
     ) -> _Pending | Result | None:
         """A job, or the result if `results/` has it already, or None if there is none and no code may run."""
-        variant = self._ledger.variants.get(student.id, student.id)
+        variant = self._ledger.variant(student.id)
         run, is_current = self._latest_run(handin, variant)
         ruling, before = Ruling.of(self._release, self._ledger, student, handin), self._store.read(student.id)
         automatic = replace(run.result, out_of_date=not is_current) if run else None

@@ -158,6 +158,19 @@ def test_an_older_download_with_its_worksheet_does_not_replace_a_newer_one(grade
     assert "holds an earlier attempt" in output
 
 
+def test_a_download_and_a_worksheet_of_different_days_give_no_final_mark(graded):
+    stale = refusal("grade", "pca", download(graded, ada=4), "--times", "sheet.csv", cwd=graded)
+    assert "has the time of their earlier work" in stale
+    sheet = worksheet(
+        graded, ada=replace(ROWS["ada"], status=f"{SUBMITTED} - 5 hours late", at=after(hours=5))
+    )
+    assert "Held: ada@" in pcagrade("grade", "pca", download(graded), "--times", sheet, cwd=graded).stdout
+    pcagrade("settle", "pca", "ada@example.edu", cwd=graded)
+    assert score(graded, "ada") == 5
+    pcagrade("grade", "pca", download(graded, ada=4), "--times", sheet, cwd=graded)
+    assert score(graded, "ada") == 3.6
+
+
 def test_a_corrected_time_outlasts_the_worksheet(graded):
     write(
         graded / "times.csv", "id,Submitted at\ntardy@example.edu,2026-10-05 20:00\ntrady,2026-10-05 20:00\n"

@@ -212,3 +212,60 @@ def test_no_output_replaces_a_users_file_or_lands_among_the_handouts(root, comma
     pcagrade(*command, "--out", f"out{end}", cwd=root)
     append(root / f"out{end}", "# a marker's own line\n")
     assert "Choose another name" in refusal(*command, "--out", f"out{end}", cwd=root)
+
+
+def test_a_reassignment_stays_only_with_work_that_gives_that_id(root):
+    adas = "import pcagrade\nwork = pcagrade.start('pca', student='ada')\n" + (root / "in/ada.py").read_text()
+    pcagrade("grade", "pca", write(root / "a.py", adas), "--student", "cy", cwd=root)
+    pcagrade("reassign", "pca", "cy", "ada", cwd=root)
+    for again in (write(root / "b.py", f"{adas}x = 1\n"), hand_in(root, "cy", "own", x=2)):
+        pcagrade("grade", "pca", again, "--student", "cy", cwd=root)
+        assert scores(root)["cy"] == "5.0"
+
+
+def test_settling_one_unreadable_hand_in_does_not_settle_the_next(root):
+    for attempt in (1, 2):
+        for name in "ab":
+            write(root / f"two/ada/{name}.py", f"k_needed = {attempt}\n{name} = 1\n")
+        assert "Held: ada" in pcagrade("grade", "pca", "two", cwd=root).stdout
+        pcagrade("settle", "pca", "ada", cwd=root)
+
+
+def test_a_file_graded_by_hand_takes_the_time_of_the_attempt_that_it_is_or_mends(root):
+    hand_in(root, "bob", "later")
+    pcagrade(
+        "grade", "pca", "later", "--times", write(root / "t.csv", "id,time\nbob,2026-10-09 12:00"), cwd=root
+    )
+    assert scores(root)["bob"] == "3.0"
+    pcagrade("grade", "pca", "in/bob.py", "--student", "bob", cwd=root)
+    pcagrade("grade", "pca", "in", "--times", write(root / "t.csv", "id,time\ncy,2026-10-07 12:00"), cwd=root)
+    assert scores(root) == GRADED | {"cy": "4.0"}
+
+
+def test_a_time_alone_never_changes_which_work_stands(root):
+    hand_in(root, "bob", "older", total_variance=0, k_needed=0)
+    older = write(root / "t.csv", "id,time\nbob,2026-10-01 12:00\n")
+    assert "Passed over: bob" in pcagrade("grade", "pca", "older", "--times", older, cwd=root).stdout
+    pcagrade("grade", "pca", "--times", older, cwd=root)
+    assert scores(root)["bob"] == "4.0"
+
+
+def test_two_markers_copies_of_one_sheet_do_not_replace_each_other(root):
+    first, second = (filled_sheet(root, f"{n}/sheet.csv", bob={"points": n}) for n in ("1", "0"))
+    mark(root, "--sheet", first)
+    assert "has since been set to 1" in refusal("mark", "pca", "--sheet", second, cwd=root)
+
+
+def test_a_sheet_keeps_its_scale_and_belongs_to_one_assignment(root):
+    sheet = filled_sheet(root, bob={"points": "1"})
+    other = filled_sheet(root, "other.csv", bob={"points": "0", "assignment": "pca-quiz"})
+    assert "for the assignment pca-quiz" in refusal("mark", "pca", "--sheet", other, cwd=root)
+    append(root / "assignments/pca.toml", "points = { k_needed = 6 }\n")
+    mark(root, "--sheet", sheet)
+    assert scores(root)["bob"] == "9.0"
+
+
+def test_nothing_else_lands_where_students_or_the_grader_would_take_it(root):
+    for option in ("--summary", "--junit"):
+        assert "among the handouts" in refusal("grade", "pca", option, "handouts/pca/class.txt", cwd=root)
+    assert "own files" in refusal("solve", "pca", "ada", "--out", "solutions/spectrum.py", cwd=root)

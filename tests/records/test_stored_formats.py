@@ -115,3 +115,12 @@ def test_two_clones_that_each_migrate_and_mark_merge_cleanly(root):
 def test_a_newer_format_is_refused(root):
     write(root / "released/pca.json", '{"format": 99}')
     assert "from a newer pcagrade" in pcagrade("grade", "pca", cwd=root, expect=2).stderr
+
+
+def test_results_that_git_ignored_are_taken_in_after_a_colleague_has_migrated(root):
+    write(root / ".gitignore", "results/\n.lock\n")
+    (clone,) = clones(root, "Marker")
+    pcagrade("solve", "pca", "ada", "--out", "ada.py", cwd=clone)
+    commit(clone)
+    git("pull", "--quiet", clone, cwd=root)
+    assert export(root) == rows_of(STORED / "format-1/results/pca/grades.csv")

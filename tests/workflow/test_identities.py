@@ -38,9 +38,12 @@ def test_a_new_login_keeps_its_work_and_the_command_says_on_what_evidence(tmp_pa
     assert regraded(tmp_path) == {"ada": "5.0"}
 
 
-def test_one_shared_number_under_another_name_is_not_enough(tmp_path):
+def test_one_shared_id_under_another_name_is_not_enough(tmp_path):
     graded_class(tmp_path, "ada,Ada One,1001,ada@example.edu\n")
-    assert "has the student number of 'ada'" in release(tmp_path, "zed,Zed Nine,1001,\n", call=refusal)
+    for name in ("Zed Nine", "Zed One"):
+        assert "has the student number of 'ada'" in release(tmp_path, f"zed,{name},1001,\n", call=refusal)
+    assert "was released to Ada One" in release(tmp_path, "ada,Ada Two,1009,a2@example.edu\n", call=refusal)
+    assert "(0 new)" in release(tmp_path, "ada,Ada Two,1001,a2@example.edu\n").stdout
 
 
 @pytest.mark.parametrize("column", ["name", "email"])
