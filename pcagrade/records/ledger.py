@@ -131,12 +131,16 @@ class Ledger:
         return {student: self.variant(student) for student in self._reassigned}
 
     def variant(self, student: str) -> str:
-        """Whose numbers the student is marked on. Later work stays reassigned only if it gives that id."""
-        other, about = self._reassigned.get(student, (student, None))
-        if other == student or (handin := self._standing.get(student)) is None:
-            return other
-        typed = self._roster.find(handin.typed_id or "")
-        is_the_same = handin.code == (about or self.handins[student][0].code)
+        """Whose numbers the student is marked on."""
+        if handin := self._standing.get(student):
+            return self.variant_for(student, handin.code, handin.typed_id)
+        return self._reassigned.get(student, (student,))[0]
+
+    def variant_for(self, student: str, code: str, typed_id: str | None) -> str:
+        """Work other than that which was reassigned stays so only if it gives the classmate's id."""
+        other, about = self._reassigned.get(student, (student, code))
+        typed = self._roster.find(typed_id or "") if other != student else None
+        is_the_same = code == about if about else typed is None
         return other if is_the_same or (typed and typed.id == other) else student
 
     def status(self, student: str) -> LmsStatus | None:

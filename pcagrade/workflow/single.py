@@ -38,9 +38,13 @@ def grade_with(
     deadline: float = math.inf,
 ) -> Result:
     owner = release.entry(student).student.id
-    variant = ledger.variant(owner)
-    entry = release.entries[variant]
-    paper, work = release.scheme.paper(entry, owner), read_work(release, entry, path)
+    work = read_work(release, release.entries[owner], path)
+    variant = (
+        ledger.variant(owner)
+        if isinstance(work, str)
+        else ledger.variant_for(owner, work.digest, work.typed_start[1])
+    )
+    paper = release.scheme.paper(release.entries[variant], owner)
     if isinstance(work, str):
         return unreadable_result(paper, work)
     result = grade_submission(paper, work, worker, limits or release.assignment.settings.limits, deadline)

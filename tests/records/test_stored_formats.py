@@ -86,9 +86,10 @@ def test_the_old_files_are_kept_and_the_courses_own_solution_still_speaks(root):
     assert "See week 3's notes." in result_of(root, "ada")["parts"]["total_variance"]["hint"]
 
 
-def test_the_old_kit_still_checks(root):
-    checked = pcagrade("check", "in/bob.py", "--kit", "pca.kit", "--student", "bob", cwd=root, expect=None)
-    assert "choose_k" in checked.stdout and not checked.stderr
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_stored_kit_still_checks(root, name):
+    (root / "pca.kit").write_bytes((STORED / name / "pca.kit").read_bytes())
+    assert "choose_k: Pass" in pcagrade("check", "in/bob.py", "--kit", "pca.kit", cwd=root).stdout
 
 
 def test_a_mark_stored_under_another_spelling_of_the_id_is_kept(root):
