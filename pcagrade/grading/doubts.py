@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from pcagrade.grading.flow import Step
 from pcagrade.grading.machine import (
     LIBRARIES,
@@ -27,6 +29,7 @@ _OTHER_IMPORT = re.compile(
     r"(Import|ModuleNotFound)Error: (?!cannot import name|attempted relative|No module named)"
 )
 _CATCHING = re.compile(r"^\s*except\b|\bsuppress\(|\bfind_spec\(|\bhasattr\(", re.MULTILINE)
+_BINDING = re.compile(r"^(?:def +)?(\w+)(?= *=|\(.*:)", re.MULTILINE)
 _NAME_ERRORS = ("AttributeError", "TypeError", "ImportError")
 # What a library still has under its name, but refuses from this version on.
 _CHANGED_BEHAVIOUR = (
@@ -36,6 +39,10 @@ _CHANGED_BEHAVIOUR = (
     ("numpy", "2.4", r"only 0-dimensional arrays can be converted|an array element with a sequence\.$"),
     ("sklearn", "1.4", r"InvalidParameterError: .*Got 'none'"),
     ("pandas", "3.0", r"(destination|array) is read-only"),
+    # A Series with labels used to take a position too.
+    ("pandas", "3.0", r"KeyError: -?\d+$"),
+    ("scipy", "1.12", rf"[Mm]odule 'scipy' has no attribute '({'|'.join(np.__all__)})'"),
+    ("matplotlib", "3.8", r"OSError: 'seaborn[\w-]*' is not a valid"),
 )
 _REFUSED = re.compile(r"\[Errno (1|38)\]|^(URLError|gaierror|ConnectionError)")
 # These happen on any machine. A self-check that missed them saw a kernel with older cells in it.
@@ -76,7 +83,7 @@ class Doubts:
         for found in (in_code, map(self._in_an_error, [*stopped, *errors, *cut_off])):
             if hold := next(filter(None, found), None):
                 return hold
-        return self._passed_elsewhere(attempt)
+        return self._passed_elsewhere(attempt) or self._helper_replaced(attempt)
 
     def _failures_behind(self, attempt: Attempt) -> list[CellFailure]:
         steps = self._needs.flow.behind(attempt.name) if self._failures else []
@@ -114,6 +121,10 @@ class Doubts:
             return Hold(
                 Cause.SANDBOX, reason, "Use a plain loop or threads, and only files that you hand in."
             )
+        files = self._submission.program.files if message.startswith("FileNotFoundError") else ()
+        if name := next((name for name in files if f"/{name}" in self._code and f"/{name}" in message), None):
+            reason = f"The code looks for {name} in another folder than the one in which it was handed in."
+            return Hold(Cause.SANDBOX, reason, "Open it by its name alone.")
         if absent := _NO_MODULE.match(message):
             package, inner = absent.groups()
             if not inner and package in re.findall(r"\w+", self._code):
@@ -130,13 +141,33 @@ class Doubts:
                 if last in quoted and owner in words and last in self._code:
                     return machine.lacks_name(name)
         for library, version, pattern in _CHANGED_BEHAVIOUR:
-            if re.search(pattern, message) and machine.has(library, version):
+            is_used = library == "numpy" or library in self._code
+            if is_used and re.search(pattern, message) and machine.has(library, version):
                 title = machine.title(library)
                 reason = (
                     f"The code stops with an error in the grader's {title} that older ones may not raise."
                 )
                 return Hold(Cause.VERSION, reason, f"Run it with {title}, and mend that line.")
         return None
+
+    def _helper_replaced(self, attempt: Attempt) -> Hold | None:
+        """A function meets the last value of each name that it uses. Its author may have seen the first."""
+        if not attempt.calls or attempt.verdict is None or not self._rebinds_a_name:
+            return None
+        for name, step in self._needs.flow.replaced_after(attempt.name):
+            note = f"It uses `{name}`, which is given another value at {step.place}, and the last one counts."
+            attempt.verdict = replace(attempt.verdict, message=f"{attempt.verdict.message} {note}".strip())
+            if attempt.question.part.id in self._submission.passed:
+                return Hold(
+                    Cause.OVERWRITTEN, f"{note} Its saved self-check passed.", "Use another name there."
+                )
+        return None
+
+    @cached_property
+    def _rebinds_a_name(self) -> bool:
+        """Cheaper than reading the code's flow, and false for most submissions."""
+        names = _BINDING.findall(self._code)
+        return len(set(names)) < len(names)
 
     def _passed_elsewhere(self, attempt: Attempt) -> Hold | None:
         part, suite = attempt.question.part, attempt.question.suite

@@ -19,6 +19,7 @@ _ANY_NAME = "*"
 _MAX_STEPS = 5000
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _PLAIN_BINDINGS = (ast.Assign, ast.AnnAssign, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_FILE_USE = re.compile(r"""\b(?:save|load|open|to_|read_)\w*\(\s*["']([\w/-]+)""")
 _MAGIC = re.compile(r"^([ \t]*)(?:%+(?:time|capture|prun)\b[ \t]*(\S.*)?|[%!].*)$", re.MULTILINE)
 
 
@@ -114,6 +115,8 @@ class Flow:
         self._changes_later: dict[str, set[str]] = {}
         self._changes_arguments: set[str] = set()
         self._imported: set[str] = set()
+        # After `row = table[0]`, a change to `row` is one to `table`.
+        self._views: dict[str, str] = {}
         helpers = {name: decode(data) for name, data in program.files.items() if name.endswith(".py")}
         self.steps = [step for name, text in helpers.items() for step in steps_of(name, text)][:_MAX_STEPS]
         self._helper_bits = (1 << len(self.steps)) - 1
@@ -127,16 +130,27 @@ class Flow:
         bits = self._resolve({name})
         return [step for index, step in enumerate(self.steps) if bits >> index & 1]
 
+    def replaced_after(self, function: str) -> list[tuple[str, Step]]:
+        """Each name that the function reads, with the step that binds it anew after its definition."""
+        at = max((at for at, step in enumerate(self.steps) if function in step.bound), default=0)
+        before = {name for step in self.steps[:at] for name in step.bound}
+        names = (self._reads_later.get(function, set()) & before) - self._imported
+        return list(
+            {name: step for step in self.steps[at + 1 :] for name in sorted(step.bound & names)}.items()
+        )
+
     def _add(self, step: Step, has_failed: bool) -> None:
         bits = 1 << len(self.steps)
         self.steps.append(step)
         statements = step.tree.body if step.tree else []
         now, later = _reads(step.tree) if step.tree else (set(), set())
-        bits |= self._resolve(now)
+        files = _files_in(step)
+        bits |= self._resolve(now | (files & self._origins.keys()))
         if "%run" in step.text or any(each.package in self._helper_names for each in step.imports):
             bits |= self._helper_bits
         is_plain = not has_failed and all(isinstance(each, _PLAIN_BINDINGS) for each in statements)
         changed = self._changed_by(statements)
+        changed |= files | {self._views[name] for name in changed if name in self._views}
         if "%run" in step.text or any(each.name == _ANY_NAME for each in step.imports):
             changed.add(_ANY_NAME)
         for name in (step.bound | changed) - self._safely_imported(step, has_failed):
@@ -144,8 +158,13 @@ class Flow:
             self._origins[name] = bits | (0 if is_new else self._origins.get(name, 0))
             self._reads_later[name] = later | (set() if is_new else self._reads_later.get(name, set()))
         for statement in statements:
-            if isinstance(statement, ast.FunctionDef):
-                self._note_effects(statement)
+            match statement:
+                case ast.FunctionDef():
+                    self._note_effects(statement)
+                case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                    self._views.pop(name, None)
+                    if (whole := _base_name(value)) and whole != "work" and whole not in self._imported:
+                        self._views[name] = self._views.get(whole, whole)
 
     def _safely_imported(self, step: Step, has_failed: bool) -> set[str]:
         """The names that are none the worse if the step's other imports fail."""
@@ -200,6 +219,11 @@ class Flow:
             seen |= unseen
             pending += unseen
         return bits
+
+
+def _files_in(step: Step) -> set[str]:
+    """A name of our own for each file that it reads or writes, without the ending, which NumPy may add."""
+    return {f"file {name}" for name in _FILE_USE.findall(step.text)}
 
 
 def _outside_functions(roots: Sequence[ast.AST]) -> Iterator[ast.AST]:

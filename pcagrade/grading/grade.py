@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from dataclasses import replace
+from itertools import islice
 
 from pcagrade.grading.doubts import Doubts
 from pcagrade.grading.machine import machine_of
@@ -12,18 +13,23 @@ from pcagrade.grading.marking import MAX_SHOWN, MarkedWork, fault_verdict, is_bl
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult, Result
 from pcagrade.grading.strays import Strays
+from pcagrade.intake.programs import Note
 from pcagrade.intake.submission import Submission
+from pcagrade.parts.base import Attempt
 from pcagrade.parts.verdicts import Cause, Hold, Status, Verdict
 from pcagrade.plain import PUBLIC_CASES, Record
 from pcagrade.sandbox import Limits, Session, Worker
 from pcagrade.sandbox.records import MEGABYTE
 
 _MAX_NOTICES = 10
+_MOST_TRIES = 50
+_NUMBER = re.compile(r"(?<![\w.])-?\d*\.?\d+(?:[eE][+-]?\d+)?")
 # Errors that no version of any library is spared.
 _FAILS_ANYWHERE = re.compile(
     r"\b(Name|UnboundLocal|Syntax|Indentation|Index|ZeroDivision)Error|only (size|length)-1 arrays"
     r"|with a sequence|broadcast|not aligned|mismatch in its core"
 )
+_NEED_NO_HOLD = (Status.CORRECT, Status.MANUAL)
 _WORTH_NO_DOUBT = (Status.CORRECT, Status.MANUAL, Status.UNCHECKED, Status.GRADER_ERROR)
 
 
@@ -80,9 +86,10 @@ def _marked(paper: Paper, submission: Submission, session: Session, worker: Work
         part, found = attempt.question.part, attempt.found
         points_elsewhere = part.is_written and isinstance(found, str) and not part.may_be_in(found)
         is_unanswered = attempt.verdict.status is Status.MISSING or is_blank(found) or points_elsewhere
-        if is_unanswered and (note := strays.beside(part)):
+        if is_unanswered and (note := _stray_answer(attempt, strays, marks)):
             other = marks.tried(attempt, attempt.name, note.text) if part.is_written else None
-            if other and other.verdict and other.verdict.status in (Status.CORRECT, Status.MANUAL):
+            is_a_document = note.label in submission.documents
+            if other and other.verdict and other.verdict.status in _NEED_NO_HOLD and not is_a_document:
                 marks.attempts[part_id] = other
                 continue
             message = (
@@ -102,6 +109,27 @@ def _marked(paper: Paper, submission: Submission, session: Session, worker: Work
     )
     # A self-check holds nothing: the student is there to mend it.
     return tuple(part if paper.solutions else replace(part, holds=()) for part in results)
+
+
+def _stray_answer(attempt: Attempt, strays: Strays, marks: MarkedWork) -> Note | None:
+    """Text anywhere that holds the right answer, or else text beside the answer's cell that may hold one."""
+    part, key = attempt.question.part, attempt.question.key
+
+    def is_right(text: str) -> bool:
+        verdict = marks.tried(attempt, attempt.name, text).verdict
+        return verdict is not None and verdict.status is Status.CORRECT
+
+    # Only a right number can be told from chat, and a wrong one would earn nothing.
+    if key and part.telltale and isinstance(key.value, float):
+        scales = (1, 100) if part.telltale.share else (1,)
+        for note in strays.anywhere(part):
+            values = (float(text) / scale for text in _NUMBER.findall(note.text) for scale in scales)
+            if any(part.telltale.matches(value, key.value) for value in values):
+                return note
+        return None
+    chains = (note for note in strays.anywhere(part) if "=" in note.text) if part.is_written else ()
+    right = (note for note in islice(chains, _MOST_TRIES) if not part.by_hand and is_right(note.text))
+    return next(right, None) or strays.beside(part)
 
 
 def _answers_nothing(paper: Paper, submission: Submission) -> Hold:

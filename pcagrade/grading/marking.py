@@ -1,7 +1,6 @@
 """Marking every part of a paper from a running submission."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -111,14 +110,6 @@ class MarkedWork:
 
     def _look_back(self, attempt: Attempt, verdict: Verdict) -> None:
         """Name the line that replaced an earlier answer, and hold the part if that answer was right."""
-        # To write a function a second time is to mean the second. To import one of that name is not.
-        imports_it = re.compile(rf"\bimport\b[\w, (]*\b{attempt.name}\b")
-        if (
-            attempt.calls
-            and verdict.status is not Status.MISSING
-            and not any(map(imports_it.search, self.sources))
-        ):
-            return
         for overwrite in reversed(self.answers.overwrites):
             earlier = self._found.get(overwrite.earlier)
             if overwrite.name != attempt.name or is_blank(earlier):
@@ -127,7 +118,8 @@ class MarkedWork:
             assert before.verdict is not None
             is_right = before.verdict.status is Status.CORRECT
             is_a_start = shown(earlier) in ("0", "0.0", "[]") or before.verdict.status is Status.MISSING
-            if is_right or not (is_a_start or shown(earlier) == shown(attempt.found)):
+            is_the_same = not attempt.calls and shown(earlier) == shown(attempt.found)
+            if is_right or not (is_a_start or is_the_same):
                 note = (
                     f"`{attempt.name}` is given another value at {overwrite.place}, and the last one counts."
                 )

@@ -1,15 +1,18 @@
 """Answers that were written where no code reads them: in a Markdown cell, a comment or a broken string."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 from pcagrade.intake.programs import Note
 from pcagrade.intake.submission import Submission
 from pcagrade.parts.base import Part
 
-_FEWEST_WORDS_OF_AN_ESSAY = 15
+_FEWEST_WORDS_OF_AN_ESSAY = 8
+_MOST_NOTES = 200
 _SHORT_LINE = 30
+_WORDS = re.compile(r'''#([^\n]*)|"""(.*?)"""|\'\'\'(.*?)\'\'\'|"([^"\n]*)"|'([^'\n]*)\'''', re.DOTALL)
 _QUESTION = re.compile(r"^# ##.*", re.MULTILINE)
 _NEVER_AN_ANSWER = ("#", "[Picture: ")
 _PICTURE = re.compile(r"!\[[^\]]{0,200}\]\([^)]*\)|<img\b[^>]*>")
@@ -25,8 +28,10 @@ class Strays:
         self._handout = cache(lambda: " ".join(handout().split()))
 
     def written(self, part: Part) -> str:
-        """What stands in the part's own Markdown cell."""
+        """What stands in the part's own Markdown cell, and in the cells into which it runs on."""
         texts = [note.text for note in self._submission.notes if note.answers == part.name and note.text]
+        if texts and part.by_hand:
+            texts += filter(None, (self._own_lines(note.text) for note in self._neighbours(part, None)))
         return "\n\n".join(dict.fromkeys(texts))
 
     def misquoted(self, part: Part) -> str:
@@ -42,6 +47,16 @@ class Strays:
         text, closing, _ = quoted[2].rpartition(quoted[1] if quoted[1] in ('"""', "'''") else "\0")
         text = (text if closing else quoted[2]).strip().strip("”")
         return text.removesuffix('"') if text.count('"') % 2 else text
+
+    def anywhere(self, part: Part) -> Iterator[Note]:
+        """Each note in the student's own words, and the comments in the part's cell."""
+        notes = [note for note in self._submission.notes if not note.answers]
+        if (at := self._answer_cell(part)) is not None:
+            comments = re.findall(r"#(.*)", self._cell_text(at))
+            notes.insert(0, Note(self._cells[at].label, at, "\n".join(comments)))
+        for note in notes[:_MOST_NOTES]:
+            if own := self._own_lines(note.text):
+                yield replace(note, text=own)
 
     def beside(self, part: Part) -> Note | None:
         """The student's own text that may be the answer to this unanswered part."""
@@ -62,7 +77,8 @@ class Strays:
                 assigns.search(own) or part.may_be_in(own) or (part.is_written and _A_PICTURE in own)
             ):
                 return Note(note.label, note.position, own)
-        return None
+        documents = self._submission.documents if part.is_written else ()
+        return Note(documents[0], 0, f"[See {', '.join(documents)}.]") if documents else None
 
     def _answer_cell(self, part: Part) -> int | None:
         return self._answer_cells.get(part.name)
@@ -104,8 +120,13 @@ class Strays:
 
     def _inside(self, part: Part, at: int | None) -> list[Note]:
         """What the cell of a written answer holds besides its empty quotes: comments, or bare prose."""
-        if at is None or not part.is_written:
+        if not part.is_written:
             return []
+        if at is None:
+            # Its cell is Markdown, so this is the code cell under it.
+            under = (note.position for note in self._submission.notes if note.answers == part.name)
+            cells = [(n, self._cells[n]) for n in under if n < len(self._cells)]
+            return [Note(cell.label, n, text) for n, cell in cells if (text := _prose_in(cell.source))]
         lines = self._cell_text(at).replace(part.starter, "\n").splitlines()
         prose = (line.lstrip("# ") for line in lines if not line.startswith(("work.", f"{part.name} =")))
         return [Note(self._cells[at].label, at, "\n".join(prose))]
@@ -123,6 +144,12 @@ class Strays:
     def _is_handed_out(self, line: str) -> bool:
         # The handout's plots are SVG, and what a student pastes is not.
         return " ".join(line.split()) in self._handout() or "](data:image/svg" in line
+
+
+def _prose_in(code: str) -> str:
+    """The words of the comments and strings, if they could be an essay."""
+    text = "\n".join(filter(None, (found.strip() for match in _WORDS.findall(code) for found in match)))
+    return text if len(text.split()) >= _FEWEST_WORDS_OF_AN_ESSAY else ""
 
 
 def _heads(note: Note, part: Part) -> bool:

@@ -19,7 +19,7 @@ from pcagrade.intake.programs import (
 from pcagrade.sandbox import Program
 
 _CODE_NAME = re.compile(r"\.(ipynb|py)(\.txt|\.json| ?\(\d+\))?$", re.IGNORECASE)
-_TOOLING_NAME = re.compile(r"(test_.*|conftest|setup|__init__)\.py")
+_TOOLING_NAME = re.compile(r"(test_.*|conftest|setup|__init__)\.py|practice( ?\(\d+\)|-\d+)?\.ipynb")
 _PLAIN_TEXT_SUFFIXES = ("", ".txt")
 _NAMES_SHOWN = 5
 _NO_CODE = Source(Program(cells=(), script=True))

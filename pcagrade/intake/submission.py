@@ -36,6 +36,8 @@ _SELDOM_READ = (
     *(".ipynb", ".pyc", ".pdf", ".html", ".htm", ".doc", ".docx", ".md", ".tex"),
     *(".png", ".jpg", ".jpeg", ".svg", ".mp4"),
 )
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".pages", ".rtf", ".tex", ".png", ".jpg", ".jpeg", ".heic")
+_MOST_RENAMED = 20
 PLACEHOLDER_ID = "type your id here"
 _START = re.compile(
     r"""^[^#\n]*\bstart\(\s*["'](?P<assignment>[\w-]+)["'](\s*,\s*(student\s*=\s*)?(?P<q>["'])(?P<student>.*?)(?P=q))?""",
@@ -45,12 +47,13 @@ _START = re.compile(
 
 @dataclass(frozen=True)
 class Submission:
-    """`notes` and `passed` are as in Source."""
+    """`notes` and `passed` are as in Source. `documents` names the files that may hold a written answer."""
 
     name: str
     program: Program
     notes: tuple[Note, ...] = ()
     passed: frozenset[str] = frozenset()
+    documents: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -106,9 +109,33 @@ def submission_in(
     ]
     main = choose_main(members, limits, expected_stem, untouched)
     beside = {name: member.read(limits.file_mb) for name, member in _companions(main, members).items()}
-    return Submission(
-        main.path.name, replace(main.program, files=beside), main.content.notes, main.content.passed
+    # A document with the notebook's own name is its printout, and one that the code names is its plot.
+    documents = tuple(
+        member.path.name
+        for member in members
+        if member.suffix in _DOCUMENTS
+        and member.path.stem != main.path.stem
+        and member.path.name not in main.source
     )
+    program = replace(main.program, files=beside | _as_named(main.source, beside))
+    return Submission(main.path.name, program, main.content.notes, main.content.passed, documents)
+
+
+def _as_named(code: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Data files under the paths that the code gives: an LMS drops folders, and a laptop ignores case."""
+    by_name = {PurePosixPath(name).name.casefold(): name for name in files}
+    if len(by_name) < len(files):
+        return {}
+    taken = {*files, *(str(folder) for name in files for folder in PurePosixPath(name).parents)}
+    found = {}
+    for name in sorted(set(_FILE_NAME.findall(code)) - taken)[:_MOST_RENAMED]:
+        path = PurePosixPath(name)
+        is_free = (
+            str(path) == name and ".." not in path.parts and files.keys().isdisjoint(map(str, path.parents))
+        )
+        if is_free and path.suffix not in _NOT_DATA and (real := by_name.get(path.name.casefold())):
+            found[name] = files[real]
+    return found
 
 
 def read_own_work(path: Path) -> Submission:

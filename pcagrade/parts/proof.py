@@ -16,6 +16,9 @@ from pcagrade.proofs import FaultKind, Theorem
 
 _validate = cache(Theorem.validate)
 
+# A proof in words alone is at least this long.
+_FEWEST_WORDS = 15
+
 
 @dataclass(frozen=True)
 class Proof(Written):
@@ -36,7 +39,7 @@ class Proof(Written):
         return callable(self.theorem)
 
     def may_be_in(self, prose: str) -> bool:
-        return "=" in prose
+        return "=" in prose or len(prose.split()) >= _FEWEST_WORDS
 
     def mark(self, attempt: Attempt) -> Verdict:
         answer, question = attempt.found, attempt.question

@@ -145,7 +145,8 @@ def _cure(hold: Hold, result: Result) -> str:
     if hold.cause is Cause.LIBRARY:
         return f"If the library is fair to use, run `pcagrade retry {name} --with PACKAGE`; if not, {settle}"
     if hold.cause.yields_to_retry:
-        return f"Run `pcagrade retry {name}`. If that does not help, mark it, or {settle}"
+        older = " If that does not help, try `--with` an older version, or"
+        return f"Run `pcagrade retry {name}`.{older} {settle}"
     cures = {
         Cause.FILE: "Grade the right file with --student",
         Cause.LATENESS: "Correct `[late]` or the time",

@@ -69,6 +69,7 @@ class Kernel:
         self._sink = Sink(limits.output_mb)
         self._step_began = time.monotonic()
         self._overwrites: Counter[str] = Counter()
+        self._bound_in: dict[str, int] = {}
         self._main = ModuleType("__main__")
         self._shell = Shell(vars(self._main))
         self._namespace = Namespace(vars(self._main), limits.value_mb, self._label_of)
@@ -114,7 +115,7 @@ class Kernel:
                 self._channel.send("step", cell, index)
                 before = {name: self._namespace.names.get(name, ...) for name in watched}
                 self._execute(cell, statement)
-                self._keep_overwritten(cell, statement, before)
+                self._keep_overwritten(cell, statement, before, script)
                 self._finish_step()
             if not script:
                 with suppress(Exception):
@@ -169,16 +170,16 @@ class Kernel:
             fault = faults.ending_of(error), faults.message_of(error), names
             self._channel.send("failed", cell, line or statement.lineno, *fault)
 
-    def _keep_overwritten(self, cell: int, statement: Statement, before: dict[str, Any]) -> None:
-        """A statement that builds on the value before, as `total += x` does, overwrites nothing."""
+    def _keep_overwritten(
+        self, cell: int, statement: Statement, before: dict[str, Any], script: bool
+    ) -> None:
+        """A statement that builds on the value before, as `total += x` does, counts only in a later cell."""
         names = self._namespace.names
         for name, earlier in before.items():
-            if (
-                earlier is ...
-                or earlier is None
-                or names.get(name) is earlier
-                or reads_first(statement, name)
-            ):
+            if names.get(name, ...) is earlier:
+                continue
+            goes_on, self._bound_in[name] = script or self._bound_in.get(name) == cell, cell
+            if earlier is ... or earlier is None or (goes_on and reads_first(statement, name)):
                 continue
             if self._overwrites[name] < MAX_OVERWRITES:
                 names[earlier_name(name, self._overwrites[name])] = earlier

@@ -86,7 +86,7 @@ def retry(course: Course, name: str, running: Running, python: str | None, extra
             moves += done.moves
     if failures and not tried:
         raise InputError(f"Nothing could be tried. {failures[-1]}")
-    return Retried(tried, failures, moves, done)
+    return Retried(list(dict.fromkeys(tried)), failures, moves, done)
 
 
 def _causes(done: Update) -> set[Cause]:

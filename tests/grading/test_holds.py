@@ -1,5 +1,7 @@
 """Which lost marks are held and which are final, and how a person ends a hold."""
 
+import json
+import re
 import shutil
 
 import pytest
@@ -101,7 +103,38 @@ WORKS = {
         "total_variance = 7", "total_variance = -1", outcome="wrong", says="cell 8, line 1"
     ),
     "imported-over": Work("whiten", [WHITEN, "from scipy.cluster.vq import whiten"], "overwritten answer"),
-    "rewritten": function(FIT, UNCENTRED, outcome="wrong"),
+    "rewritten": function(FIT, UNCENTRED, outcome="overwritten answer"),
+    "rewritten-never-right": function(
+        UNCENTRED, fit("Vt[:k]", "Vt[-k:]"), outcome="partial", says="another value"
+    ),
+    "scaled-later": total(
+        "total_variance = values.sum()", "total_variance /= 10", outcome="overwritten answer"
+    ),
+    "helper-reused": function(
+        "def mid(X):\n    return X.mean(0)",
+        fit("X.mean(axis=0)", "mid(X)"),
+        "mid = 3",
+        outcome="error",
+        says="uses `mid`",
+    ),
+    "filled-through-a-view": total(
+        "table = {'A': []}\nrow = table['A']",
+        "from tqdm import tqdm\nfor v in tqdm(values):\n    row.append(v)",
+        "total_variance = sum(table['A'])",
+        outcome=LIBRARY,
+    ),
+    "saved-in-a-failed-cell": total(
+        "from tqdm import tqdm\nnp.save('kept', list(tqdm(values)))",
+        "total_variance = np.load('kept.npy').sum()",
+        outcome=LIBRARY,
+    ),
+    "series-position": total(
+        "import pandas as pd\ntotal_variance = pd.Series(values, map(str, values)).cumsum()[-1]",
+        outcome=VERSION,
+    ),
+    "scipy-alias": total("import scipy\ntotal_variance = scipy.sum(values)", outcome=VERSION),
+    "chat-beside-a-blank": total(..., Markdown("No idea, sorry. Spent 2 hours on it."), outcome="missing"),
+    "proof-in-words": proof(..., Markdown(ESSAY), outcome=MISPLACED),
     "value-in-prose": Work("k_needed", [..., Markdown("So k = 3.")], MISPLACED),
     "proof-below": proof(..., Markdown(PROOF), outcome="correct"),
     "proof-above": proof(Markdown(f"My proof:\n\n{PROOF}"), ..., outcome="correct"),
@@ -115,6 +148,11 @@ WORKS = {
     "wrong-proof": proof("whitening_proof = 'Z.T @ Z / n = L = I'", outcome="wrong"),
     "no-proof": proof(..., outcome="missing"),
     "essay-in-its-cell": essay(Markdown(f"**Your answer to `advice_on_components`:**\n\n{ESSAY}")),
+    "essay-in-comments": essay(..., f"# {ESSAY}"),
+    "essay-in-a-string": essay(..., f'print("""{ESSAY}""")'),
+    "essay-runs-on": essay(
+        Markdown(f"**Your answer to `advice_on_components`:**\n\n{ESSAY}"), Markdown("And more.")
+    ),
     "essay-below": essay(..., Markdown(ESSAY)),
     "essay-misquoted": essay(f'advice_on_components = """{ESSAY} Call it "noise""""'),
 }
@@ -145,6 +183,34 @@ def test_a_lost_mark_is_held_only_if_the_cause_may_be_ours(graded, student):
 @pytest.mark.parametrize("student", [name for name in WORKS if name.startswith("essay")])
 def test_the_marker_is_shown_an_essay_wherever_it_was_written(graded, student):
     assert result_of(graded, student)["parts"]["advice_on_components"]["answer"].startswith(ESSAY)
+
+
+def test_an_essay_is_read_to_its_end(graded):
+    assert result_of(graded, "essay-runs-on")["parts"]["advice_on_components"]["answer"].endswith("And more.")
+
+
+def test_answers_are_found_far_from_their_cells_and_data_under_another_path(graded, tmp_path):
+    root, student = shutil.copytree(graded, tmp_path / "course"), "no-proof"
+    right = result_of(root, student)["parts"]["total_variance"]["value"]
+    notebook = json.loads((root / f"in/{student}.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        source = re.sub(
+            r"^(total_variance|own_whitening_proof) = (?s:.*)", r"\1 = ...", "".join(cell["source"])
+        )
+        cell["source"] = re.sub(
+            r"^k_needed = (.*)", r"k_needed = \1 * int(np.loadtxt('data/one.csv'))", source
+        )
+    for text in (f"The trace of the matrix gives a total of {right}.", PROOF):
+        notebook["cells"].append({"cell_type": "markdown", "metadata": {}, "source": text})
+    files = {"hw.ipynb": json.dumps(notebook), "One.csv": "1", "scan.pdf": "%PDF"}
+    for name, text in (
+        files | {"practice.ipynb": (root / "handouts/pca/practice.ipynb").read_bytes()}
+    ).items():
+        write(root / "work" / name, text)
+    pcagrade("grade", "pca", "work", "--student", student, cwd=root)
+    parts = result_of(root, student)["parts"]
+    names = ("total_variance", "k_needed", "whitening_proof", "own_whitening_proof")
+    assert [outcome(parts[name]) for name in names] == [MISPLACED, "correct", "correct", MISPLACED]
 
 
 def test_the_self_check_names_the_line_that_overwrites_an_answer(graded):
