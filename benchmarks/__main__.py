@@ -27,8 +27,8 @@ def light(root: Path, size: int, sample: int) -> None:
     hooked = show("`nbgrader autograde` with our preprocessors", rivals.nbgrader_with_our_preprocessors())
     show("`otter run`, once a student", rivals.otter())
     show("`pytest`, once a student", rivals.pytest())
-    folder = course.root / "handouts/pca/students/s0000"
-    write_whole(folder / "pca.ipynb", course.notebook("s0000", error_rate=0))
+    folder = course.root / "handouts/pca/students/sim0000"
+    write_whole(folder / "pca.ipynb", course.notebook("sim0000", error_rate=0))
     check = show("`pcagrade check`, one file", timed("pcagrade", "check", "pca.ipynb", cwd=folder, repeat=3))
     validate = show("Stock `nbgrader validate`, one file", rivals.nbgrader_validate())
     ratios.extend(
@@ -81,8 +81,8 @@ def single(root: Path, size: int, sample: int) -> None:
     heading("One student, with the whole of `pca`")
     course = Class(root / "single", 1)
     course.release()
-    folder = course.root / "handouts/pca/students/s0000"
-    write_whole(folder / "pca.ipynb", course.notebook("s0000", error_rate=0))
+    folder = course.root / "handouts/pca/students/sim0000"
+    write_whole(folder / "pca.ipynb", course.notebook("sim0000", error_rate=0))
     usage = show("`--help`", course.run("--help", repeat=9))
     numpy = show('`python -c "import numpy"`', timed("python", "-c", "import numpy", cwd=root, repeat=9))
     show("`check`", timed("pcagrade", "check", "pca.ipynb", cwd=folder))
@@ -101,13 +101,13 @@ def _every_command(course: Class) -> dict[str, Cost]:
     course.hand_in(plots=False)
     costs["grade"] = course.run("grade", "pca", "submitted")
     costs["grade, again"] = course.run("grade", "pca", "submitted")
-    costs["mark"] = course.run("mark", "pca", "s0001", "k_needed", "1")
-    costs["solve"] = course.run("solve", "pca", "s0001", "--out", "image/submission/pca.ipynb")
+    costs["mark"] = course.run("mark", "pca", "sim0001", "k_needed", "1")
+    costs["solve"] = course.run("solve", "pca", "sim0001", "--out", "image/submission/pca.ipynb")
     for target in ("csv", "nbgrader", "github", "gradescope"):
         costs[f"export --to {target}"] = course.run("export", "pca", "--to", target, "--out", f"{target}.out")
     image = course.root / "image"
     shutil.unpack_archive(course.root / "gradescope.out", image / "source", "zip")
-    write_whole(image / "submission_metadata.json", json.dumps({"users": [{"sid": "s0001"}]}))
+    write_whole(image / "submission_metadata.json", json.dumps({"users": [{"sid": "sim0001"}]}))
     entry_point = ("python", "-m", "pcagrade.adapters.gradescope", "grade", image, "pca")
     costs["Gradescope's entry point"] = timed(*entry_point, cwd=image, OPENBLAS_NUM_THREADS="1")
     assert json.loads((image / "results/results.json").read_bytes())["score"] == 100

@@ -43,7 +43,7 @@ class Class:
         create_course(self.root)
         if self.light:
             write_whole(self.root / "assignments/pca.toml", _LIGHT)
-        write_whole(self.root / "roster.csv", "id\n" + "".join(f"s{n:04}\n" for n in range(self.size)))
+        write_whole(self.root / "roster.csv", "id\n" + "".join(f"sim{n:04}\n" for n in range(self.size)))
         return self.run("release", "pca", "--roster", "roster.csv")
 
     def run(self, *arguments: object, repeat: int = 1, stdin: str = "") -> Cost:
@@ -55,7 +55,7 @@ class Class:
 
     def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Filling:
         paper = self.released.scheme.paper(self.released.entries[student])
-        answers = simulated_answers(paper, RandomState(int(student[1:])), error_rate)
+        answers = simulated_answers(paper, RandomState(int(student[-4:])), error_rate)
         if self.scikit_learn:
             answers["answer", "accuracy_curve"] = _WITH_SCIKIT_LEARN
         return {cell: code for cell, code in answers.items() if plots or cell[0] != "then"}

@@ -35,6 +35,7 @@ def run(notebook: Path, calls: list[tuple[str, list[Any]]]) -> None:
         if cell["cell_type"] == "code":
             with contextlib.suppress(Exception):
                 exec(cell["source"], names)
+    assert "work" in names, "the first cells did not run"
     for name, arguments in calls:
         with contextlib.suppress(Exception):
             names[name](*(np.random.default_rng(a[1]) if isinstance(a, tuple) else a for a in arguments))
@@ -43,7 +44,8 @@ def run(notebook: Path, calls: list[tuple[str, list[Any]]]) -> None:
 def main() -> None:
     calls, given = pickle.loads(Path("floor.pickle").read_bytes())
     work = SimpleNamespace(given=as_values(given), check=lambda name: None)
-    sys.modules["pcagrade"] = SimpleNamespace(start=lambda *args, **keywords: work)  # type: ignore[assignment]
+    stand_in = SimpleNamespace(start=lambda *args, **keywords: work, require=lambda version: None)
+    sys.modules["pcagrade"] = stand_in  # type: ignore[assignment]
     notebooks = sorted(Path("submitted").glob("*/pca/pca.ipynb"))
     text = notebooks[0].read_text("utf-8")
     for module in re.findall(r"from (sklearn[\w.]*)", text):
@@ -59,7 +61,7 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
     for number, notebook in enumerate(notebooks):
         if number >= cores:
-            os.wait()
+            assert os.wait()[1] == 0
         if os.fork() == 0:
             run(notebook, calls)
             os._exit(0)
