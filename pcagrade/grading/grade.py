@@ -107,6 +107,8 @@ def _marked(paper: Paper, submission: Submission, session: Session, worker: Work
         replace(part, answer=misplaced[part.id][:MAX_SHOWN]) if part.id in misplaced else part
         for part in marks.results()
     )
+    # Each attempt refers back to `marks`, and that cycle would keep this student's arrays alive.
+    marks.attempts.clear()
     # A self-check holds nothing: the student is there to mend it.
     return tuple(part if paper.solutions else replace(part, holds=()) for part in results)
 

@@ -1,5 +1,6 @@
 """Many jobs on many cores. Each process builds its own tool once, then takes jobs until none are left."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -60,6 +61,8 @@ def run_jobs(open_tool: OpenTool[Job, Outcome], jobs: Iterable[Job], processes: 
 
 
 def _start_process(open_tool: OpenTool[Any, Any]) -> None:
+    # With the parent's objects counted, the collector would seldom come round to a job's cycles.
+    gc.freeze()
     _process.open_tool, _process.tool = open_tool, None
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
