@@ -16,7 +16,7 @@ from tests.lms.samples import (
     write_download,
     write_sheet,
 )
-from tests.support import model_code, new_course, paper_of, pcagrade
+from tests.support import hand_in, model_code, new_course, paper_of, pcagrade, scores
 
 LATE = '[late]\ndue = 2026-10-05T23:59:59\ntimezone = "America/Chicago"\npenalty_per_day = 0.1\n'
 # These systems import every cell, so any other would put an old grade back.
@@ -61,3 +61,16 @@ def test_from_the_roster_and_the_download_to_the_filled_sheet(tmp_path, lms):
         assert [row for row in rows if "Points Possible" not in row[0]] == rows[-2:]
     with zipfile.ZipFile(root / "filled-feedback.zip") as pages:
         assert sorted(b"Lovelace" in pages.read(name) for name in pages.namelist()) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("folder", "score"),
+    [("4021-88123 - Ada Lovelace - Oct 6, 2026 9:47 PM", "4.5"), ("pca-ada", "5.0")],
+    ids=["Brightspace with a colon", "GitHub Classroom"],
+)
+def test_a_folder_is_known_by_its_name(tmp_path, folder, score):
+    root = new_course(tmp_path, ["spectrum"], LATE)
+    pcagrade("release", "pca", "--roster", write_sheet("brightspace", root / "sheet.csv"), cwd=root)
+    hand_in(root, "ada", f"in/{folder}")
+    pcagrade("grade", "pca", "in", cwd=root)
+    assert scores(root)["ada"] == score
