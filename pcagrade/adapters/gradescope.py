@@ -77,8 +77,7 @@ def run(root: Path, name: str, seconds: float) -> dict[str, Any]:
     with Worker(private=private) as worker:
         ledger = open_ledger(course, release)
         result = grade_with(worker, release, ledger, entry.student.id, submission, limits, deadline)
-    if result.grader_failed:
-        raise GraderError(next(part.message for part in result.parts if part.status is Status.GRADER_ERROR))
+    result.raise_if_grader_failed()
     dues = [_time((user.get("assignment") or {}).get("due_date")) for user in users]
     own_due = max(filter(None, dues), default=None)
     late = assess(

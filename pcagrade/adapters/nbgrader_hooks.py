@@ -16,7 +16,7 @@ from traitlets.utils.importstring import import_item
 from pcagrade.adapters.nbgrader_cells import marked, rebuilt
 from pcagrade.adapters.nbgrader_gradebook import ExportWithoutFalseZeros, save_grades
 from pcagrade.course.folder import Course
-from pcagrade.errors import GraderError, InputError
+from pcagrade.errors import InputError
 from pcagrade.plain import printable
 from pcagrade.release.stored import Release
 from pcagrade.sandbox import Worker
@@ -136,11 +136,7 @@ def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: R
     if result.unreadable:
         # Stray copies beside it cannot make the work ambiguous: nbgrader's is the notebook of this name.
         result = grade_with(worker, release, ledger, student, submitted / f"{result.assignment}.ipynb")
-    if result.grader_failed:
-        # Any score recorded now would be exported as the student's own.
-        raise GraderError(
-            next(part.verdict.message for part in result.parts if part.status == "grader_error")
-        )
+    result.raise_if_grader_failed()
     for message in dict.fromkeys(part.message for part in result.parts if part.is_held):
         step.log.warning("%s is held, to be marked in formgrader: %s", student, printable(message))
     return marked(notebook, release, result)

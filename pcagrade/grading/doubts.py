@@ -90,18 +90,12 @@ class Doubts:
         return [failure for failure in self._failures if any(step.covers(failure) for step in steps)]
 
     @cached_property
-    def _code(self) -> str:
-        program = self._submission.program
-        helpers = (
-            data.decode(errors="replace") for name, data in program.files.items() if name.endswith(".py")
-        )
-        return "\n".join([*(cell.source for cell in program.cells), *helpers])
-
-    @cached_property
     def _may_hide_a_need(self) -> bool:
         """What is lacking raises an error, so it can cost marks only where one is raised or caught."""
         # The handout's first cell catches one.
-        return bool(self._failures) or len(_CATCHING.findall(self._code)) > (INSTALLER in self._code)
+        return bool(self._failures) or len(_CATCHING.findall(self._submission.program.code)) > (
+            INSTALLER in self._submission.program.code
+        )
 
     def _in_the_code(self, step: Step) -> Hold | None:
         if step not in self._found:
@@ -122,12 +116,15 @@ class Doubts:
                 Cause.SANDBOX, reason, "Use a plain loop or threads, and only files that you hand in."
             )
         files = self._submission.program.files if message.startswith("FileNotFoundError") else ()
-        if name := next((name for name in files if f"/{name}" in self._code and f"/{name}" in message), None):
+        if name := next(
+            (name for name in files if f"/{name}" in self._submission.program.code and f"/{name}" in message),
+            None,
+        ):
             reason = f"The code looks for {name} in another folder than the one in which it was handed in."
             return Hold(Cause.SANDBOX, reason, "Open it by its name alone.")
         if absent := _NO_MODULE.match(message):
             package, inner = absent.groups()
-            if not inner and package in re.findall(r"\w+", self._code):
+            if not inner and package in re.findall(r"\w+", self._submission.program.code):
                 return None if is_typo(package) else lacks_library(package)
             if inner and package in (*LIBRARIES, "pcagrade"):
                 return machine.lacks_name(package + inner) if package + inner in machine.lacking else None
@@ -138,10 +135,10 @@ class Doubts:
             words, quoted = set(re.findall(r"\w+", message)), set(re.findall(r"['`](\w+)['`]", message))
             for name in machine.lacking if quoted & machine.lacking_words else ():
                 *_, owner, last = re.findall(r"\w+", name)
-                if last in quoted and owner in words and last in self._code:
+                if last in quoted and owner in words and last in self._submission.program.code:
                     return machine.lacks_name(name)
         for library, version, pattern in _CHANGED_BEHAVIOUR:
-            is_used = library == "numpy" or library in self._code
+            is_used = library == "numpy" or library in self._submission.program.code
             if is_used and re.search(pattern, message) and machine.has(library, version):
                 title = machine.title(library)
                 reason = (
@@ -166,7 +163,7 @@ class Doubts:
     @cached_property
     def _rebinds_a_name(self) -> bool:
         """Cheaper than reading the code's flow, and false for most submissions."""
-        names = _BINDING.findall(self._code)
+        names = _BINDING.findall(self._submission.program.code)
         return len(set(names)) < len(names)
 
     def _passed_elsewhere(self, attempt: Attempt) -> Hold | None:

@@ -1,6 +1,5 @@
 """Second environments, made with uv, in which held work is tried again."""
 
-import hashlib
 import json
 import os
 import re
@@ -14,6 +13,7 @@ from importlib import metadata
 from pathlib import Path
 
 from pcagrade.errors import InputError
+from pcagrade.files import digest_of
 from pcagrade.grading.machine import LIBRARIES, machine_of
 from pcagrade.parts.verdicts import Cause
 from pcagrade.sandbox.readable import Interpreter
@@ -93,8 +93,7 @@ def _made(environment: Environment) -> Interpreter | InputError:
         base = _base_of(environment)
         python = base.executable if base else environment.python
         requirements, pins = _requirements(environment, base)
-        name = hashlib.sha256(ascii((python, requirements, pins)).encode()).hexdigest()[:16]
-        folder = user_cache_path("pcagrade", ensure_exists=True) / name
+        folder = user_cache_path("pcagrade", ensure_exists=True) / digest_of(python, requirements, pins)
         with FileLock(folder.with_suffix(".lock")):
             executable = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
             if not ((folder / "complete").exists() and executable.exists()):

@@ -116,11 +116,6 @@ def _marked(paper: Paper, submission: Submission, session: Session, worker: Work
 def _stray_answer(attempt: Attempt, strays: Strays, marks: MarkedWork) -> Note | None:
     """Text anywhere that holds the right answer, or else text beside the answer's cell that may hold one."""
     part, key = attempt.question.part, attempt.question.key
-
-    def is_right(text: str) -> bool:
-        verdict = marks.tried(attempt, attempt.name, text).verdict
-        return verdict is not None and verdict.status is Status.CORRECT
-
     # Only a right number can be told from chat, and a wrong one would earn nothing.
     if key and part.telltale and isinstance(key.value, float):
         scales = (1, 100) if part.telltale.share else (1,)
@@ -129,9 +124,13 @@ def _stray_answer(attempt: Attempt, strays: Strays, marks: MarkedWork) -> Note |
             if any(part.telltale.matches(value, key.value) for value in values):
                 return note
         return None
-    chains = (note for note in strays.anywhere(part) if "=" in note.text) if part.is_written else ()
-    right = (note for note in islice(chains, _MOST_TRIES) if not part.by_hand and is_right(note.text))
-    return next(right, None) or strays.beside(part)
+    if part.is_written and not part.by_hand:
+        chains = (note for note in strays.anywhere(part) if "=" in note.text)
+        for note in islice(chains, _MOST_TRIES):
+            verdict = marks.tried(attempt, attempt.name, note.text).verdict
+            if verdict and verdict.status is Status.CORRECT:
+                return note
+    return strays.beside(part)
 
 
 def _answers_nothing(paper: Paper, submission: Submission) -> Hold:

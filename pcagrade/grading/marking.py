@@ -1,12 +1,12 @@
 """Marking every part of a paper from a running submission."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
+from pcagrade.files import digest_of
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult
 from pcagrade.grading.typed import typed_values_and_earlier
@@ -150,7 +150,7 @@ def _result(attempt: Attempt) -> PartResult:
         verdict,
         text[:MAX_SHOWN].encode(errors="replace").decode(),
         value.tolist() if hasattr(value, "tolist") else value,
-        hashlib.sha256(ascii((text, behaviour)).encode()).hexdigest()[:16],
+        digest_of(text, behaviour),
         (attempt.hold,) if attempt.hold else (),
         verdict.credit < 1 and (verdict.status in _STOPPED or any(call.ending for call in attempt.calls)),
     )

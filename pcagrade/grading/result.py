@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pcagrade.errors import GraderError
 from pcagrade.parts.verdicts import Hold, Status, Verdict
 
 _WITHOUT_POINTS = (Status.HELD, Status.GRADER_ERROR)
@@ -181,6 +182,12 @@ class Result:
     @property
     def grader_failed(self) -> bool:
         return any(part.status is Status.GRADER_ERROR for part in self.parts)
+
+    def raise_if_grader_failed(self) -> None:
+        """For another grader, which would export any score that we gave it as the student's own."""
+        for part in self.parts:
+            if part.status is Status.GRADER_ERROR:
+                raise GraderError(part.message)
 
     def part(self, part_id: str) -> PartResult:
         return {part.id: part for part in self.parts}[part_id]

@@ -41,9 +41,9 @@ class Candidate:
     def source(self) -> str:
         return "\n".join(cell.source for cell in self.program.cells)
 
-    @cached_property
+    @property
     def digest(self) -> str:
-        return code_digest([self.source, *(note.text for note in self.content.notes if note.answers)])
+        return self.content.digest
 
     @cached_property
     def imports(self) -> set[tuple[str, ...]]:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pcagrade.decoding import decode
@@ -60,6 +61,12 @@ class Source:
     program: Program
     notes: tuple[Note, ...] = ()
     passed: frozenset[str] = frozenset()
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the code and the written answers, so that an untouched handout can be known."""
+        written = (note.text for note in self.notes if note.answers)
+        return code_digest([*(cell.source for cell in self.program.cells), *written])
 
 
 def answer_heading(part: str) -> str:

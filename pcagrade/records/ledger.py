@@ -83,11 +83,8 @@ class Ledger:
                     self._settled[student, event.code].update(event.holds)
 
     def _take(self, handin: HandIn) -> None:
-        student, current, known = (
-            handin.student,
-            self._standing.get(handin.student),
-            self.handins[handin.student],
-        )
+        student = handin.student
+        current, known = self._standing.get(student), self.handins[student]
         if handin.by_hand and current and all(old.code != handin.code for old in known):
             self._mends[student, handin.code] = self._mends.get((student, current.code), current.code)
         if self.passed_over(handin) is None:
@@ -119,9 +116,10 @@ class Ledger:
         facts: dict[str, object] = {}
         for code in codes:
             for each in [*self.handins.get(student, ()), handin]:
-                known = {name: getattr(each, name) for name in ("submitted_at", "late_flag", "attempt")}
                 if each.code == code:
-                    facts |= {name: value for name, value in known.items() if value is not None}
+                    facts |= each.model_dump(
+                        include={"submitted_at", "late_flag", "attempt"}, exclude_none=True
+                    )
             if time := self.times.get((student, code)):
                 facts["submitted_at"] = time
         return handin.model_copy(update=facts)

@@ -132,11 +132,7 @@ def listing_of(work: Submission | str) -> str:
         cell.source if program.script else f"# --- {cell.label} ---\n{cell.source}" for cell in program.cells
     ]
     written = [f"# --- {note.label}: {note.answers} ---\n{note.text}" for note in work.notes if note.answers]
-    helpers = [
-        f"# --- {name} ---\n{data.decode(errors='replace')}"
-        for name, data in program.files.items()
-        if name.endswith(".py")
-    ]
+    helpers = [f"# --- {name} ---\n{text}" for name, text in program.helpers.items()]
     return "\n\n".join(text.rstrip() for text in [*cells, *written, *helpers]) + "\n"
 
 

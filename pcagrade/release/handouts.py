@@ -72,10 +72,7 @@ def edited_files(
 
 def _code_in(path: Path) -> str | None:
     with suppress(UnreadableSubmission):
-        source = read_source(path.name, path.read_bytes())
-        return code_digest(
-            [*(c.source for c in source.program.cells), *(n.text for n in source.notes if n.answers)]
-        )
+        return read_source(path.name, path.read_bytes()).digest
     return None
 
 

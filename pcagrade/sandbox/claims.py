@@ -66,15 +66,10 @@ class Claims:
         return None
 
     @cached_property
-    def _helpers(self) -> dict[str, str]:
-        files = self._program.files.items()
-        return {name: content.decode("utf-8", "replace") for name, content in files if name.endswith(".py")}
-
-    @cached_property
     def _sources(self) -> dict[str, tuple[Place, int]]:
         """By the child's name for it: where each source starts, and its number of lines."""
         cells = enumerate(self._program.cells)
-        sources = {name: (Place(name, 1), text) for name, text in self._helpers.items()}
+        sources = {name: (Place(name, 1), text) for name, text in self._program.helpers.items()}
         sources |= {f"<{index}>": (Place(cell.label, cell.first_line), cell.source) for index, cell in cells}
         return {name: (first, normalise(text).count("\n") + 1) for name, (first, text) in sources.items()}
 

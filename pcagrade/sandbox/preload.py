@@ -36,9 +36,7 @@ _IMPORT = re.compile(r"(?:\bimport|\bfrom|^[%!])[^\n#]{0,200}", re.MULTILINE)
 
 
 def tiers_used(program: Program) -> list[int]:
-    helpers = (content.decode("latin-1") for name, content in program.files.items() if name.endswith(".py"))
-    text = "\n".join([*(cell.source for cell in program.cells), *helpers])
-    imports = "\n".join(set(_IMPORT.findall(text)))
+    imports = "\n".join(set(_IMPORT.findall(program.code)))
     return [tier for tier, (pattern, _) in enumerate(_TIERS) if re.search(pattern, imports, re.MULTILINE)]
 
 

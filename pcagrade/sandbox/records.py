@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Protocol
 
@@ -53,6 +54,18 @@ class Program:
     cells: tuple[Cell, ...]
     files: Mapping[str, bytes] = field(default_factory=dict)
     script: bool = False
+
+    @cached_property
+    def helpers(self) -> dict[str, str]:
+        """The text of each Python file beside it."""
+        return {
+            name: data.decode(errors="replace") for name, data in self.files.items() if name.endswith(".py")
+        }
+
+    @cached_property
+    def code(self) -> str:
+        """Its cells and its helpers as one text, to search in."""
+        return "\n".join([*(cell.source for cell in self.cells), *self.helpers.values()])
 
 
 class Ending(StrEnum):

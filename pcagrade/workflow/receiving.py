@@ -245,9 +245,7 @@ def _handin(
 
 
 def _content_of(work: Submission, assignment: Assignment) -> Content:
-    program = work.program
-    helpers = (data.decode(errors="replace") for name, data in program.files.items() if name.endswith(".py"))
-    code = "\n".join([*(cell.source for cell in program.cells), *helpers])
+    code = work.program.code
     words = Counter(re.findall(r"\w+", re.sub(r"(?m)^\s*#.*|\.check\(.*", "", code)))
     named = [part for part in assignment.parts.values() if words[part.name] and part.starter]
     if any(note.answers and note.text for note in work.notes) or any(
