@@ -1,0 +1,1 @@
+"""Work that shares what is rare in its class."""
