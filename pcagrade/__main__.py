@@ -1,5 +1,7 @@
 """The command line. The student edition has only the students' commands."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -17,6 +19,8 @@ def main() -> None:
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     # Nothing that a command draws is meant for a window.
     os.environ.setdefault("MPLBACKEND", "agg")
+    # Python would end by searching every library's objects for cycles, which is a tenth of a short command.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     edition = "cli" if find_spec("pcagrade.cli") else "student"

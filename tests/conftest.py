@@ -6,6 +6,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
 
+from tests import suites
 from tests.support import BIN, new_course, released, run
 
 STUDENTS = ("ada", "bob", "cy", "dee")
@@ -16,6 +17,12 @@ LONGEST = ("whole_loop", "regrading", "many_students", "gradescope", "mishaps", 
 def pytest_collection_modifyitems(items):
     places = {f"test_{name}": place for place, name in enumerate(LONGEST)}
     items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_suites(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    suites.folder = (own if worker_id == "master" else own.parent) / "suites"
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,6 @@ import csv
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 from pcagrade.course.folder import SECRET_FILE, Course, create_course
@@ -16,19 +15,27 @@ from pcagrade.roster.people import read_roster
 from pcagrade.sandbox import LiveSession
 from pcagrade.workflow.opening import open_release
 from pcagrade.workflow.releasing import release_assignment
+from tests.suites import drawn_once
+from tests.warm import BIN, LIBRARIES, run_warm
 
 ROOT = Path(__file__).parent.parent
-BIN = Path(sys.executable).parent
 
 
 def run(*command, cwd, expect=0, env=None, **options):
-    """Run a program with this environment's scripts first on the path, and check its exit status."""
+    """Run a program with this environment's scripts first on the path, and check its exit status.
+
+    `pcagrade` and `nbgrader` skip their imports. With any `env`, even an empty one, they start from nothing.
+    """
     environment = (
         os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "PYTHONUTF8": "1"} | (env or {})
     )
-    done = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=environment, capture_output=True, encoding="utf-8", **options
-    )
+    command = list(map(str, command))
+    if command[0] in LIBRARIES and env is None and options.keys() <= {"input"}:
+        done = run_warm(command, cwd, environment, **options)
+    else:
+        done = subprocess.run(
+            command, cwd=cwd, env=environment, capture_output=True, encoding="utf-8", **options
+        )
     assert expect is None or done.returncode == expect, (
         f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
     )
@@ -36,7 +43,7 @@ def run(*command, cwd, expect=0, env=None, **options):
 
 
 def pcagrade(*arguments, cwd, **options):
-    return run(sys.executable, "-m", "pcagrade", *arguments, cwd=cwd, **options)
+    return run("pcagrade", *arguments, cwd=cwd, **options)
 
 
 def refusal(*arguments, cwd, **options):
@@ -75,7 +82,8 @@ def new_course(root, exercises=None, settings=""):
 
 def released(root, students, name="pca"):
     roster = write(root / "roster.csv", "id,email\n" + "".join(f"{s},{s}@example.edu\n" for s in students))
-    return release_assignment(Course(root), name, read_roster(roster), processes=1).release
+    with drawn_once():
+        return release_assignment(Course(root), name, read_roster(roster), processes=1).release
 
 
 def paper_of(root, student, name="pca"):
