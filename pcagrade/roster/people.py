@@ -46,6 +46,9 @@ class Student:
     id: str
     name: str
     aliases: dict[str, str] = field(hash=False)
+    sections: tuple[str, ...] = ()
+    group: str = ""
+    has_dropped: bool = False
 
     def alias(self, column: str) -> str | None:
         key = column_key(column)
