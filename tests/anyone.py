@@ -14,15 +14,15 @@ NOBODY = 65534
 AS_NOBODY = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
 
 
+def link(source, target):
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)
+
+
 def python_for_anyone(prefix):
     """This Python and its packages, with pcagrade installed, wherever the originals are hidden away."""
-
-    def link(source, target):
-        try:
-            os.link(source, target)
-        except OSError:
-            shutil.copy(source, target)
-
     stdlib = Path(os.__file__).parent
     library = prefix / stdlib.parent.name / stdlib.name
     unneeded = shutil.ignore_patterns(

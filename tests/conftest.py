@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -19,10 +20,20 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
+def pytest_collection():
+    gc.disable()
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection goes through all the libraries that any test imports.
+    gc.freeze()
+    gc.enable()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _shared_suites(tmp_path_factory, worker_id):
     own = tmp_path_factory.getbasetemp()
-    suites.folder = (own if worker_id == "master" else own.parent) / "suites"
+    os.environ[suites.FOLDER] = str((own if worker_id == "master" else own.parent) / "suites")
 
 
 @pytest.fixture(scope="session")
@@ -46,15 +57,25 @@ def small_course(tmp_path):
     return root
 
 
-@pytest.fixture
-def page():
-    """A page in real Chromium."""
+@pytest.fixture(scope="module")
+def browser():
+    """Real Chromium. While Playwright is open, nothing else in this thread can run an event loop."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page(viewport={"width": 1280, "height": 1000})
+        # The shell is the same engine, and opens a page in a quarter of the time.
+        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """With no cookie, storage or cache from any other."""
+    yield browser.new_page(viewport={"width": 1280, "height": 1000})
+    for context in browser.contexts:
+        context.close()
 
 
 @pytest.fixture(scope="module")

@@ -80,7 +80,8 @@ def test_nbgrader_gives_every_readable_notebook_the_same_marks(batch):
     pcagrade("export", "pca", "--to", "nbgrader", "--out", school, cwd=root)
     for name in cases:
         shutil.copytree(root / "submitted" / name, school / "submitted" / name)
-    for command in (("generate_assignment", "pca"), ("autograde", "pca"), ("export",)):
-        run("nbgrader", *command, cwd=school, env=TOKEN)
+    run("nbgrader", "generate_assignment", "pca", cwd=school)
+    run("nbgrader", "autograde", "pca", cwd=school, env=TOKEN)
+    run("nbgrader", "export", cwd=school)
     scores = {row["student_id"]: float(row["score"]) for row in rows_of(school / "grades.csv")}
     assert scores == {name: 9 - len(case.statuses) for name, case in cases.items()}

@@ -299,13 +299,18 @@ def installed_from(source, tmp_path):
     return programs
 
 
-def test_an_install_from_git_has_every_file_and_marks_every_part(tmp_path):
+def test_an_install_from_git_has_every_file_and_marks_an_assignment(tmp_path):
     program = installed_from("git", tmp_path) / "pcagrade"
-    (installed,) = (tmp_path / "venv").glob("lib/*/site-packages")
-    tracked = run("git", "ls-files", "pcagrade", cwd=ROOT).stdout.splitlines()
-    assert [name for name in tracked if (ROOT / name).exists() and not (installed / name).exists()] == []
+    (installed,) = (tmp_path / "venv").glob("lib/*/site-packages/pcagrade")
+    folders = ("pcagrade", "assignments", "solutions", "autograder")
+    for name in run("git", "ls-files", *folders, cwd=ROOT).stdout.splitlines():
+        if (ROOT / name).exists():
+            assert (installed / name.removeprefix("pcagrade/")).read_bytes() == (ROOT / name).read_bytes(), (
+                name
+            )
+    # The demo has an installed copy mark the whole of `pca`.
     run(program, "init", "course", cwd=tmp_path)
-    assert "is sound" in run(program, "verify", "pca", "--variants", 1, cwd=tmp_path / "course").stdout
+    assert "is sound" in run(program, "verify", "pca-quiz", "--variants", 1, cwd=tmp_path / "course").stdout
 
 
 def test_the_demo_works_when_installed_outside_the_checkout(tmp_path):

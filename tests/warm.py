@@ -16,6 +16,11 @@ from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 
+from pcagrade.course.library import grader_digest, package_files
+from pcagrade.decoding import decode
+from pcagrade.feedback.markup import markdown, template
+from tests.suites import drawn_once
+
 BIN = Path(sys.executable).parent
 LIBRARIES = {
     "pcagrade": ["filelock", "hypothesis.strategies", "rich.progress", "tomlkit"],
@@ -46,18 +51,20 @@ def _parents(program):
 
 
 def _parent(program):
-    command = [sys.executable, "-P", "-X", "utf8", __file__, program]
-    parent = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+    command = [sys.executable, "-X", "utf8", "-m", __name__, program]
+    parent = subprocess.Popen(
+        command,
+        cwd=Path(__file__).parents[1],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    )
     atexit.register(parent.communicate)
     return parent
 
 
 def _warm_up(program):
     """What every command would do alike."""
-    from pcagrade.course.library import grader_digest, package_files
-    from pcagrade.decoding import decode
-    from pcagrade.feedback.markup import markdown, template
-
     ours = (path for path in package_files() if path.endswith(".py") and not path.startswith(_NOT_LOADED))
     for path in ours:
         import_module(f"pcagrade.{path[:-3].replace('/', '.')}".removesuffix(".__init__"))
@@ -70,10 +77,10 @@ def _warm_up(program):
 
 
 def _serve(program):
-    gc.disable()
     _warm_up(program)
+    drawn_once().start()
+    sys.path[0] = str(BIN)
     gc.freeze()
-    gc.enable()
     while order := sys.stdin.readline():
         if child := os.fork():
             print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

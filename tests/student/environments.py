@@ -2,8 +2,12 @@
 
 import json
 import os
+import shutil
 import sys
+import sysconfig
+from pathlib import Path
 
+from tests.anyone import link
 from tests.support import run
 
 
@@ -11,7 +15,16 @@ def new_python(folder, *packages):
     """The programs of a virtual environment that has these packages and no other."""
     run("uv", "venv", "--quiet", "--python", sys.executable, folder, cwd=folder.parent)
     uv_pip(folder / "bin", "install", *packages)
+    _lend_bytecode(*folder.glob("lib/*/site-packages"))
     return folder / "bin"
+
+
+def _lend_bytecode(libraries):
+    """Ours, to save compiling. Python uses it only for a source file of the very same time and size."""
+    ours = Path(sysconfig.get_path("purelib"))
+    for folder, _, _ in list(os.walk(libraries)):
+        if (compiled := ours / Path(folder).relative_to(libraries) / "__pycache__").is_dir():
+            shutil.copytree(compiled, Path(folder, compiled.name), copy_function=link)
 
 
 def uv_pip(programs, command, *packages):

@@ -12,7 +12,7 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 def test_a_worker_is_killed_and_every_student_is_still_stored_exactly_once(tmp_path):
     from distributed import Client
 
-    root, students = new_course(tmp_path / "course", ["spectrum", "svd"]), [f"s{n:02}" for n in range(24)]
+    root, students = new_course(tmp_path / "course", ["spectrum", "svd"]), [f"sim{n:02}" for n in range(24)]
     release = released(root, students)
     for number, student in enumerate(students):
         answers = model_code(release.scheme.paper(release.entries[student]))
@@ -56,7 +56,7 @@ def test_a_worker_is_killed_and_every_student_is_still_stored_exactly_once(tmp_p
         assert grader.wait(timeout=240) == 0
     assert [row["score"] for row in rows_of(root / "results/pca/grades.csv")] == ["9.0", "8.0"] * 12
     assert not list(root.glob("results/pca/students/*/history"))
-    on_the_cluster = result_of(root, "s01")
-    (root / "results/pca/students/s01/result.json").unlink()
+    on_the_cluster = result_of(root, "sim01")
+    (root / "results/pca/students/sim01/result.json").unlink()
     pcagrade("grade", "pca", "in", cwd=root)
-    assert result_of(root, "s01") == on_the_cluster
+    assert result_of(root, "sim01") == on_the_cluster

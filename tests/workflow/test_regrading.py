@@ -234,14 +234,14 @@ def test_without_confinement_grade_refuses_until_told_otherwise(graded):
 @pytest.fixture
 def slow_class(tmp_path):
     """Twelve students who take a moment each and draw unseeded numbers, and one manual mark."""
-    root, students = new_course(tmp_path, ["spectrum"]), [f"s{n:02}" for n in range(12)]
+    root, students = new_course(tmp_path, ["spectrum"]), [f"sim{n:02}" for n in range(12)]
     released(root, students)
     for student in students:
         hand_in(
             root, student, k_needed="np.random.default_rng().integers(1e9); __import__('time').sleep(0.15)"
         )
-    pcagrade("grade", "pca", "in/s00.py", "--student", "s00", cwd=root)
-    pcagrade("mark", "pca", "s00", "k_needed", "1", cwd=root)
+    pcagrade("grade", "pca", "in/sim00.py", "--student", "sim00", cwd=root)
+    pcagrade("mark", "pca", "sim00", "k_needed", "1", cwd=root)
     return root
 
 
@@ -279,10 +279,13 @@ def test_a_full_disk_stops_the_run_and_spoils_nothing(slow_class):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, resource.RLIM_INFINITY))
 
-    for command in (("mark", "pca", "s00", "k_needed", "1", "--comment", "x" * 5000), ("grade", "pca", "in")):
+    for command in (
+        ("mark", "pca", "sim00", "k_needed", "1", "--comment", "x" * 5000),
+        ("grade", "pca", "in"),
+    ):
         done = pcagrade(*command, cwd=slow_class, expect=1, preexec_fn=fill_the_disk)
         assert "Traceback" not in done.stderr
-    assert result_of(slow_class, "s00")["score"] == 5
+    assert result_of(slow_class, "sim00")["score"] == 5
     assert not list(slow_class.rglob("*.part"))
     grade(slow_class)
     assert_whole(slow_class)
