@@ -12,7 +12,7 @@ from tests.support import BIN, new_course, released, run
 
 STUDENTS = ("ada", "bob", "cy", "dee")
 # Each file runs in one process. The longest start first, so that none is left running alone at the end.
-LONGEST = ("whole_loop", "regrading", "many_students", "gradescope", "mishaps", "guides", "in_a_browser")
+LONGEST = ("whole_loop", "guides", "mishaps", "gradescope", "many_students", "given_to_students", "regrading")
 
 
 def pytest_collection_modifyitems(items):

@@ -2,9 +2,10 @@
 
 import json
 import os
+import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 from playwright.sync_api import expect
@@ -51,15 +52,23 @@ def jupyter(folder, home):
         [BIN / "jupyter-lab", *options], cwd=folder, env=environment, stderr=subprocess.DEVNULL
     )
     try:
-        while not (
-            found := [file for file in home.glob("runtime/jpserver-*.json") if file.read_text().endswith("}")]
-        ):
+        while not (address := _address_once_open(home)):
             assert server.poll() is None
             time.sleep(0.1)
-        yield json.loads(found[0].read_text())["url"]
+        yield address
     finally:
         server.terminate()
         server.wait()
+
+
+def _address_once_open(home):
+    """The server writes its file a moment before it listens."""
+    for file in home.glob("runtime/jpserver-*.json"):
+        with suppress(json.JSONDecodeError, ConnectionRefusedError):
+            about = json.loads(file.read_text())
+            socket.create_connection(("127.0.0.1", about["port"])).close()
+            return about["url"]
+    return None
 
 
 def run_all(page):
