@@ -43,7 +43,7 @@ def package_files() -> dict[str, Path]:
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".pyc")
+    paths = sorted(path for path in folder.rglob("*") if path.suffix != ".pyc" and path.is_file())
     return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
