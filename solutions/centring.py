@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Record, Solution, Truths
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Record, Solution, Truths
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap
 
@@ -103,22 +103,55 @@ solution = Solution(
                 "own-mean": True,
                 "own-component": False,
             },
+            twins={
+                "own-angle": Exceeds(lambda g: g.degrees_to_component, 66, 0.01),
+                "own-shifted": Exceeds(lambda g: g.variances[0], 14, 0.03),
+                "own-trace": Exceeds(lambda g: 1 + g.mean @ g.mean / g.variances.sum(), 86),
+                "own-moments": Exceeds(lambda g: np.sum((g.mean + 1) ** 2), lambda g: g.mean @ g.mean, 0.001),
+                "shift-covariance": True,
+                "identity": False,
+                "row-means": False,
+                "any-mean": False,
+                "scores": True,
+                "new-rows": False,
+                "order": True,
+            },
             mistakes={
                 "shift-covariance": misconceptions.NOT_CENTRED,
                 "row-means": misconceptions.WRONG_AXIS,
                 "new-rows": misconceptions.OWN_MEAN,
             },
             why={
-                "shift-covariance": "The shift moves the mean too, so $X_c$ does not change.",
+                "shift-covariance": (
+                    "The shift moves the mean too, so $X_c$ does not change. $M$ is built from $X$ itself, "
+                    "and does."
+                ),
                 "shift-moments": "The trace of $M$ is that of $S$ plus the squared length of the mean.",
-                "identity": "Expand $X = X_c + 1 m^\\top$; the cross terms vanish because $X_c$ is centred.",
+                "identity": (
+                    r"Expand $X = X_c + 1 m^\top$; the cross terms vanish because $X_c$ is centred. That "
+                    r"leaves $S + m m^\top$."
+                ),
                 "row-means": "It is the columns that have to average zero.",
                 "any-mean": "The mean wins only when its squared length is large beside $\\lambda_1$.",
-                "scores": "A score is a linear function of a centred row.",
+                "scores": (
+                    "A score is a linear function of a centred row. So their mean is 0, while their "
+                    "variance is the eigenvalue."
+                ),
                 "new-rows": "The mean is part of the fit, so new rows lose the training mean.",
                 "order": "$w^\\top M w = w^\\top S w + (w^\\top m)^2$ for every $w$.",
                 "own-mean": "They are less than a degree apart.",
                 "own-component": "$u$ follows the mean, which has nothing to do with the spread.",
+                "own-angle": (
+                    "$u$ follows the mean, so the angle is whatever the mean happens to make with the "
+                    "component."
+                ),
+                "own-shifted": (
+                    "The shift moves the mean too, so the eigenvalue is the one that $S$ had before."
+                ),
+                "own-trace": "The trace of $M$ is that of $S$ plus the squared length of the mean.",
+                "own-moments": (
+                    "Only the squared length of the mean changes, and the shift can take the mean either way."
+                ),
             },
             hints={
                 "shift-covariance": (
@@ -143,10 +176,18 @@ solution = Solution(
                 "order": "Compare the mean square of a set of projections with their variance.",
                 "own-mean": "Scale the mean to length 1, and work out its angle with your u.",
                 "own-component": "Find the top eigenvector of S, and work out its angle with your u.",
+                "own-angle": "Find the top eigenvector of S, and work out its angle with your u.",
+                "own-shifted": "What happens to the centred data when every entry grows by the same amount?",
+                "own-trace": "Add up the diagonal of each matrix, and divide.",
+                "own-moments": (
+                    "The trace of M is the mean squared length of the rows. Does the shift take your cloud "
+                    "towards the origin?"
+                ),
             },
         ),
     },
     working=_findings,
     # The statements name angles from 3° to 15°.
     fair=lambda g: g.degrees_to_mean < 1 and g.degrees_to_component > 25,
+    edition=2,
 )

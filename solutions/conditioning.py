@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 
 from . import misconceptions, reference
 
@@ -97,22 +97,52 @@ solution = Solution(
                 "benign": True,
                 "warning": False,
             },
+            twins={
+                "own-single": Exceeds(lambda g: g.ratios[2], 1e-7, 0.5),
+                "own-rescaled": Exceeds(lambda g: g.condition / 1e10, 2.6),
+                "own-top-two": Exceeds(lambda g: 1 / g.ratios[1], 5400, 0.05),
+                "own-strongest": Exceeds(lambda g: g.singular_values[0] ** 2 / len(g.X), 0.5, 0.05),
+                "exact": True,
+                "negative": False,
+                "better-solver": True,
+                "strongest": False,
+                "divisor": True,
+                "squaring": False,
+                "tall": False,
+                "warning": True,
+            },
             mistakes={"better-solver": misconceptions.SQUARED_CONDITION},
             why={
-                "exact": "$S = V \\Sigma^2 V^\\top / n$, so the routes differ only in rounding.",
-                "negative": (
-                    "Rounding moves each eigenvalue by about $10^{-16} \\lambda_1$, in either direction."
+                "exact": (
+                    r"$S = V \Sigma^2 V^\top / n$, so the routes differ only in rounding. The columns of "
+                    "$V$ are the right singular vectors."
                 ),
-                "better-solver": "The digits went when $S$ was formed, and no solver can bring them back.",
+                "negative": (
+                    r"Rounding moves each eigenvalue by about $10^{-16} \lambda_1$, in either direction. An "
+                    "SVD returns only sizes, with no sign."
+                ),
+                "better-solver": (
+                    "The digits went when $S$ was formed, and no solver can bring them back. $X_c$ still "
+                    "has them."
+                ),
                 "strongest": (
                     "The error is about $10^{-16} \\lambda_1$, which only the smallest eigenvalues feel."
                 ),
                 "rescaling": "All the singular values grow alike, so their ratio stays.",
                 "divisor": "The divisor cancels in a ratio of eigenvalues.",
                 "squaring": "The exponent doubles, not the number.",
-                "tall": "On tall data the SVD is chosen for accuracy, not for speed.",
+                "tall": (
+                    "Like forming $S$, it is quadratic only in $d$. On tall data the SVD is chosen for "
+                    "accuracy, not for speed."
+                ),
                 "benign": "$\\kappa(S) = 10^4$ costs about 4 of the 16 digits.",
                 "warning": "It returns plausible small numbers without complaint.",
+                "own-single": r"Compare $(\sigma_3 / \sigma_1)^2$ with $10^{-7}$.",
+                "own-rescaled": "All the singular values grow alike, so their ratio is what it was.",
+                "own-top-two": r"It is $\lambda_1 / \lambda_2 = (\sigma_1 / \sigma_2)^2$.",
+                "own-strongest": (
+                    r"Rounding hardly touches the largest eigenvalue, so both routes give $\sigma_1^2 / n$."
+                ),
             },
             hints={
                 "exact": "Put the SVD of the centred data into the formula for S.",
@@ -132,10 +162,20 @@ solution = Solution(
                 "tall": "Count the entries of S, and the multiplications that each one takes.",
                 "benign": "Work out the condition number of S, and how many of the 16 digits it costs.",
                 "warning": "You ran that route on your own data. What did NumPy say?",
+                "own-single": (
+                    "The threshold applies to eigenvalues of S. Get the third and the first from the "
+                    "singular values."
+                ),
+                "own-rescaled": "What happens to the largest singular value, and what to the smallest?",
+                "own-top-two": (
+                    "That covariance is diagonal. What is on its diagonal, in terms of singular values?"
+                ),
+                "own-strongest": "Print the largest eigenvalue from each of the two routes.",
             },
         ),
     },
     working=_findings,
     fair=lambda g: np.abs(np.log10(g.ratios / _LOST_BELOW)).min() > 1,
     plot=_plot,
+    edition=2,
 )

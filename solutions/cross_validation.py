@@ -8,6 +8,7 @@ import numpy as np
 from pcagrade.authoring import (
     Bound,
     Draw,
+    Exceeds,
     Key,
     Misconception,
     Model,
@@ -249,22 +250,47 @@ solution = Solution(
                 "own-rule": lambda g: g.best > reference.choose_k(g.variances, g.named_percent / 100),
                 "own-curve": lambda g: g.errors[g.named_count - 1] > 2 * g.errors.min(),
             },
+            twins={
+                "own-all-kept": Exceeds(lambda g: 100 * (g.errors[-1] / g.errors.min() - 1), 29, 0.05),
+                "own-step": Exceeds(lambda g: g.errors[6], lambda g: g.errors[5], 0.005),
+                "fit-once": False,
+                "held-out": True,
+                "fold-mean": True,
+                "all-kept": True,
+                "optimism": False,
+                "other-target": False,
+            },
             mistakes={
                 "fit-once": misconceptions.LEAKAGE,
                 "fold-mean": misconceptions.OWN_MEAN,
                 "held-out": TRAINING_ERROR,
             },
             why={
-                "fit-once": "The held-out rows would help to choose the mean and the directions.",
+                "fit-once": (
+                    "If PCA is fitted to all the rows, the held-out ones help to choose the mean and the "
+                    "directions."
+                ),
                 "training": "The larger model can always give its new score a weight of zero.",
-                "held-out": "A useless score gets a weight by chance, and that harms new predictions.",
+                "held-out": (
+                    "A useless score gets a weight by chance, and that harms new predictions. On the "
+                    "training rows, a weight of zero would do as well as before."
+                ),
                 "fold-mean": "The mean is fitted, so it comes from the training rows.",
                 "all-kept": "The scores are then only a shift and a rotation of the features.",
                 "optimism": "The winner is partly the $k$ that was luckiest on these folds.",
-                "other-target": "It keeps what helps to predict, and that depends on the target.",
+                "other-target": (
+                    "Validation keeps what helps to predict, which depends on the target. A threshold "
+                    "looks at the eigenvalues alone."
+                ),
                 "rule-target": "A threshold looks at the eigenvalues alone.",
                 "own-rule": "Compare the running shares with the $k$ that you found.",
                 "own-curve": "Compare the two entries in your list of errors.",
+                "own-all-kept": (
+                    "All 9 scores are only a shift and a rotation of the features, so that error is $E_9$."
+                ),
+                "own-step": (
+                    "Held-out error can go either way when a component is added, so compare the two entries."
+                ),
             },
             hints={
                 "fit-once": (
@@ -287,10 +313,15 @@ solution = Solution(
                     "chose."
                 ),
                 "own-curve": "Compare the two entries in your list of errors. The first entry is for k = 1.",
+                "own-all-kept": (
+                    "Which entry in your list of errors belongs to a model that can use every feature?"
+                ),
+                "own-step": "Compare the two entries in your list of errors. The first entry is for k = 1.",
             },
         ),
     },
     working=_findings,
     fair=_fair,
     plot=_plot,
+    edition=2,
 )

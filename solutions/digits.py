@@ -232,4 +232,5 @@ solution = Solution(
     },
     working=_findings,
     fair=_fair,
+    edition=2,
 )

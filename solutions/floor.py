@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 
 from . import misconceptions
 
@@ -117,6 +117,17 @@ solution = Solution(
                 "cleans": False,
                 "strong-most": False,
             },
+            twins={
+                "own-fourth": Exceeds(lambda g: g.after[3], 0.67),
+                "own-cap": Exceeds(lambda g: (g.bottom + g.epsilon) ** -0.5, 8.9),
+                "own-dropping": Exceeds(lambda g: np.sqrt(g.top / g.eigenvalues[-2]), 24),
+                "equal-noise": True,
+                "identity": False,
+                "cap": True,
+                "units": False,
+                "cleans": True,
+                "strong-most": False,
+            },
             mistakes={"identity": FLOOR_IGNORED},
             why={
                 "own-gain": (
@@ -124,13 +135,22 @@ solution = Solution(
                 ),
                 "own-count": "$\\lambda / (\\lambda + \\epsilon) > 0.9$ needs $\\lambda > 9 \\epsilon$.",
                 "equal-noise": "Both end at variance 1, which is the danger.",
-                "identity": "Each variance is $\\lambda / (\\lambda + \\epsilon)$, which is below 1.",
+                "identity": (
+                    r"Each variance is $\lambda / (\lambda + \epsilon)$, which is below 1. Rescaling does "
+                    "keep the scores uncorrelated."
+                ),
                 "uncorrelated": "Rescaling uncorrelated scores keeps their covariance diagonal.",
                 "cap": "No eigenvalue is negative, so $\\lambda + \\epsilon \\ge \\epsilon$.",
                 "dropping": "The directions that would be stretched most are then gone.",
-                "units": "$\\epsilon$ is a variance, so it has to be rescaled with the data.",
+                "units": (
+                    r"$\epsilon$ is a variance, so it has to be rescaled by the square of the data's "
+                    "factor."
+                ),
                 "cleans": "Signal and noise along one direction are multiplied alike.",
                 "strong-most": "The floor matters where it is large beside the eigenvalue.",
+                "own-fourth": r"It ends with $\lambda_4 / (\lambda_4 + \epsilon)$.",
+                "own-cap": r"The weakest direction has it: $1 / \sqrt{\lambda_5 + \epsilon}$.",
+                "own-dropping": r"It is then $\sqrt{\lambda_1 / \lambda_4}$.",
             },
             hints={
                 "own-gain": (
@@ -141,7 +161,10 @@ solution = Solution(
                     "What variance does plain whitening give a direction? Does that depend on what the "
                     "direction holds?"
                 ),
-                "identity": "Work out the variance of your weakest direction after its stretch.",
+                "identity": (
+                    "Work out the variance of your weakest direction after its stretch. Can a stretch "
+                    "correlate two scores?"
+                ),
                 "uncorrelated": (
                     "If two scores have covariance 0, what is it after each is multiplied by a number?"
                 ),
@@ -153,10 +176,14 @@ solution = Solution(
                 ),
                 "cleans": "Can a multiplication tell the signal in a score from the noise in it?",
                 "strong-most": "Compare ε with your largest eigenvalue, and then with your smallest.",
+                "own-fourth": "What does multiplying a score by its stretch do to its variance?",
+                "own-cap": "For which direction is the number under the root smallest?",
+                "own-dropping": "Which direction is the weakest once the last one is gone?",
             },
         ),
     },
     working=_findings,
     fair=lambda g: abs(g.plain_gain / g.named_gain - 1) > 0.03 and np.abs(g.after - 0.9).min() > 0.005,
     plot=_plot,
+    edition=2,
 )

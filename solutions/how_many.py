@@ -127,7 +127,7 @@ def _fair(given: Record) -> bool:
     """A mean of 200 tables has a standard error of 0.007 at most."""
     return bool(
         # The figure's tolerance is 1% of this.
-        given.margins[0] > 3.8 and given.k > 1 and np.abs(given.margins[: given.k + 1]).min() > 0.08
+        given.margins[0] > 3.8 and np.abs(given.margins[: given.k + 1]).min() > 0.08
     )
 
 
@@ -215,4 +215,6 @@ solution = Solution(
     working=_findings,
     fair=_fair,
     plot=_plot,
+    keep=lambda g: {2: 0.65, 3: 0.35}.get(g.k, 1),
+    edition=2,
 )

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Record, Solution, Truths
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Record, Solution, Truths
 from pcagrade.maths.arrays import Array
 
 from . import misconceptions
@@ -129,6 +129,15 @@ solution = Solution(
                 "unit-columns": False,
                 "weights": True,
             },
+            twins={
+                "own-three": Exceeds(lambda g: 100 * g.spectrum[:3].sum() / g.spectrum.sum(), 90, 0.003),
+                "own-perpendicular": Exceeds(lambda g: g.spectrum[1:3].sum(), 35, 0.01),
+                "basis": True,
+                "columns": False,
+                "nesting": False,
+                "features": True,
+                "unit-columns": False,
+            },
             mistakes={
                 "columns": Misconception(
                     "best-basis-unique",
@@ -144,9 +153,16 @@ solution = Solution(
                 "basis": r"The trace depends on $W$ only through the plane's projector, $W W^\top$.",
                 "columns": "Any orthonormal basis of the best plane attains it.",
                 "nesting": "The top eigenvector spans the best line, and lies in the best plane.",
-                "features": "With correlated features, the top eigenvectors are tilted away from the axes.",
+                "features": (
+                    "With correlated features, the top eigenvectors are tilted away from the axes. With "
+                    "uncorrelated ones, the axes are eigenvectors."
+                ),
                 "unit-columns": r"The top eigenvector taken twice would give $2 \lambda_1$.",
                 "weights": "Each is the squared length of a unit eigenvector's projection on the subspace.",
+                "own-three": "It captures the three largest eigenvalues.",
+                "own-perpendicular": (
+                    r"With the top eigenvector ruled out, the maximum is $\lambda_2 + \lambda_3$."
+                ),
             },
             hints={
                 "upper-bound": "Compare the number with the most that a plane captures.",
@@ -161,10 +177,15 @@ solution = Solution(
                 "features": "Picture a thin cloud along a diagonal. How much does it lose on the axes?",
                 "unit-columns": "If the columns need not be perpendicular, may they be the same vector?",
                 "weights": "Each such entry is the squared length of a projection. Of how long a vector?",
+                "own-three": "Sort the table. Which one eigenvector does that subspace leave out?",
+                "own-perpendicular": (
+                    "Once the top eigenvector is ruled out, which two are the best that are left?"
+                ),
             },
         ),
     },
     working=_working,
     # Each pair of eigenvalues then has its own sum, which tells which plane a student had in mind.
     fair=lambda g: g.spectrum[0] + g.spectrum[3] != g.spectrum[1] + g.spectrum[2],
+    edition=2,
 )

@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Draw, Key, Misconception, Model, Record, Solution, Truths, mistakes_in
+from pcagrade.authoring import (
+    Bound,
+    Draw,
+    Exceeds,
+    Key,
+    Misconception,
+    Model,
+    Record,
+    Solution,
+    Truths,
+    mistakes_in,
+)
 
 from . import misconceptions
 
@@ -145,6 +156,19 @@ solution = Solution(
                 "second-perpendicular": True,
                 "second-distinct": False,
             },
+            twins={
+                "own-length": Exceeds(lambda g: 4 * _multiplier(g), 150),
+                "own-stationary": Exceeds(lambda g: g.S.trace() - _multiplier(g), 10.5),
+                "own-deflated": Exceeds(lambda g: 100 * _multiplier(g) / g.S.trace(), 81, 0.01),
+                "own-diagonals": Exceeds(lambda g: g.S[0, 0], lambda g: g.S[1, 1]),
+                "no-constraint": True,
+                "stretch": True,
+                "stationary": False,
+                "other-length": False,
+                "perpendicular-scores": True,
+                "deflated-spectrum": True,
+                "second-distinct": False,
+            },
             mistakes={
                 "stationary": Misconception(
                     "stationary-is-maximum",
@@ -156,19 +180,40 @@ solution = Solution(
                 "deflated-spectrum": DEFLATION_SHIFTS_ALL,
             },
             why={
-                "no-constraint": "A longer $w$ always gives more, so the length has to be fixed.",
+                "no-constraint": (
+                    "A longer $w$ always gives more, so the length has to be fixed. The minimum is 0, at "
+                    "$w = 0$."
+                ),
                 "stretch": "$w$ appears twice, so the form grows by the square of the factor.",
-                "stationary": "The gradient vanishes at every eigenvector, even that of least variance.",
-                "other-length": "Every candidate's value is multiplied by 4, so the same line wins.",
+                "stationary": (
+                    "The gradient vanishes at every eigenvector, even that of least variance. Each of the "
+                    "two comes with either sign."
+                ),
+                "other-length": (
+                    "Every candidate's value grows by the same factor, so the maximum rises and the same "
+                    "line wins."
+                ),
                 "multiplier": r"There $w^\top S w = \lambda w^\top w = \lambda$.",
                 "symmetric": r"$u^\top S v$ is $u^\top v$ times either eigenvalue, so $u^\top v = 0$.",
                 "square": "The rows $(1, 1)$ and $(0, 2)$ give the eigenvectors $(1, 0)$ and $(1, 1)$.",
                 "component-scores": r"Their covariance is $w_i^\top S w_j = \lambda_j w_i^\top w_j = 0$.",
-                "perpendicular-scores": "Your two features lie along perpendicular axes, and are correlated.",
+                "perpendicular-scores": (
+                    "Your two features lie along perpendicular axes, and are correlated. For two "
+                    r"components, $w_i^\top S w_j = \lambda_j w_i^\top w_j = 0$."
+                ),
                 "deflated-top": "The eigenvalue of $w_1$ drops to 0, which leaves the second on top.",
                 "deflated-spectrum": "Only the eigenvalue of $w_1$ changes.",
                 "second-perpendicular": "It solves the same problem in the space that is left.",
-                "second-distinct": r"A vector very close to $w_1$ has a variance very close to $\lambda_1$.",
+                "second-distinct": (
+                    r"A vector very close to $w_1$ has a variance very close to $\lambda_1$. The second "
+                    "component is the best only among the perpendicular ones."
+                ),
+                "own-length": r"The best $w$ is then $2 w_1$, which gives $4 \lambda_1$.",
+                "own-stationary": (
+                    r"The gradient vanishes at every eigenvector, so compare the number with $\lambda_2$."
+                ),
+                "own-deflated": r"It removes $\lambda_1$ and leaves $\lambda_2$.",
+                "own-diagonals": "It is $(S_{11} - S_{22}) / 2$.",
             },
             hints={
                 "no-constraint": "Take any w, and make it ten times as long. Can you go on?",
@@ -177,7 +222,7 @@ solution = Solution(
                     "How many unit vectors make the gradient vanish, and what is the variance along each?"
                 ),
                 "other-length": (
-                    "Doubling every candidate changes all their values. Does it change which is best?"
+                    "Stretching every candidate changes all their values. Does it change which is best?"
                 ),
                 "multiplier": "Multiply the equation that the gradient gives by wᵀ from the left.",
                 "symmetric": (
@@ -195,7 +240,14 @@ solution = Solution(
                 "deflated-spectrum": "Apply the deflated matrix to a vector that is perpendicular to w₁.",
                 "second-perpendicular": "Which problem is the second component defined to solve?",
                 "second-distinct": "What is the variance along a unit vector one degree away from w₁?",
+                "own-length": "How long is w then, and how many times does it appear in the product?",
+                "own-stationary": (
+                    "Which unit vectors make the gradient vanish, and what is the variance along each?"
+                ),
+                "own-deflated": "What is the trace of the matrix that is subtracted?",
+                "own-diagonals": "The covariance of the projections on u and v is uᵀSv.",
             },
         ),
     },
+    edition=2,
 )

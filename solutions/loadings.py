@@ -5,6 +5,7 @@ import numpy as np
 from pcagrade.authoring import (
     Bound,
     Draw,
+    Exceeds,
     Key,
     Misconception,
     Model,
@@ -192,6 +193,20 @@ solution = Solution(
                 "dense": True,
                 "selection": False,
             },
+            twins={
+                "own-order": Exceeds(45, lambda g: g.degrees),
+                "own-covariance": Exceeds(
+                    lambda g: (g.eigenvalues[0] - g.eigenvalues[1]) * g.sin * g.cos, 5.8
+                ),
+                "own-residual": Exceeds(lambda g: g.eigenvalues[2:].sum(), 8.4, 0.03),
+                "correlation": True,
+                "reconstruction": True,
+                "better-angle": False,
+                "sign": True,
+                "relative-sign": True,
+                "sparse": False,
+                "selection": False,
+            },
             mistakes={
                 "correlation": misconceptions.PERPENDICULAR_IS_UNCORRELATED,
                 "sign": misconceptions.SIGN_MATTERS,
@@ -199,9 +214,12 @@ solution = Solution(
             why={
                 "own-pair": "They explain what the top two components do.",
                 "correlation": "They covary by $(\\lambda_2 - \\lambda_1) \\sin(\\theta) \\cos(\\theta)$.",
-                "reconstruction": "The two pairs span the same plane.",
+                "reconstruction": "The two pairs span the same plane. The coordinates within it differ.",
                 "better-angle": "The sum is $\\lambda_1 + \\lambda_2$ at every angle.",
-                "sign": "Both are unit eigenvectors, and the scores flip along with them.",
+                "sign": (
+                    "Both are unit eigenvectors, and the scores flip along with them. In a reconstruction "
+                    "the two flips cancel."
+                ),
                 "relative-sign": "Flipping the vector flips both loadings.",
                 "cause": "It may mix several causes, and a rotated pair fits the data just as well.",
                 "sparse": (
@@ -209,6 +227,11 @@ solution = Solution(
                 ),
                 "dense": "Nothing in the objective favours zeros.",
                 "selection": "Each score combines all the features.",
+                "own-order": "Up to 45 degrees $w_1$ is the nearer to $q_1$, and beyond that $w_2$ is.",
+                "own-covariance": r"It is $(\lambda_2 - \lambda_1) \sin(\theta) \cos(\theta)$.",
+                "own-residual": (
+                    r"That is the plane of $q_1$ and $q_2$, so the error is $\lambda_3 + \lambda_4$."
+                ),
             },
             hints={
                 "own-pair": "Add the two variances, and compare them with the total of all four eigenvalues.",
@@ -224,10 +247,14 @@ solution = Solution(
                 ),
                 "dense": "Does anything in what PCA maximises reward a loading of exactly 0?",
                 "selection": "Write out the formula for one score. How many features does it use?",
+                "own-order": "Which of the two is nearer to q₁ at your angle?",
+                "own-covariance": "The covariance of the two scores is w₁ᵀSw₂. Work it out for your angle.",
+                "own-residual": "Which plane do w₁ and w₂ span, and which components lie outside it?",
             },
         ),
     },
     working=_findings,
     fair=lambda g: abs(g.pair_share - g.named_percent / 100) > 0.004,
     plot=_plot,
+    edition=2,
 )

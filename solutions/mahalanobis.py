@@ -4,7 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from pcagrade.authoring import Draw, Key, Model, Plot, Record, Solution, Truths, series, slips_in, step
+from pcagrade.authoring import (
+    Draw,
+    Exceeds,
+    Key,
+    Model,
+    Plot,
+    Record,
+    Solution,
+    Truths,
+    series,
+    slips_in,
+    step,
+)
 from pcagrade.maths import sampling
 
 from . import misconceptions, reference
@@ -82,6 +94,10 @@ def _findings(given: Record) -> Record:
     )
 
 
+def _from_the_mean(given: Record, named: int) -> float:
+    return float(np.linalg.norm(given.X[given.named_rows[named]] - given.X.mean(axis=0)))
+
+
 def _ratio(gaps: np.ndarray, k: int) -> float:
     return float(np.linalg.norm(gaps[:k]) / np.linalg.norm(gaps))
 
@@ -149,22 +165,45 @@ solution = Solution(
                 "own-rows": lambda g: g.named_distances[0] > g.named_distances[1],
                 "unwhitened": False,
             },
+            twins={
+                "own-units": Exceeds(lambda g: g.named_distances[0], 2.6, 0.025),
+                "own-rotated": Exceeds(lambda g: _from_the_mean(g, 0), lambda g: _from_the_mean(g, 1)),
+                "own-gaps": Exceeds(lambda g: g.gaps[0], lambda g: g.gaps[-1], 0.05),
+                "units": False,
+                "weak-step": False,
+                "dropping": True,
+                "truncated": True,
+                "standardising": True,
+                "rotation": True,
+                "unwhitened": False,
+            },
             mistakes={
                 "truncated": misconceptions.TRUNCATED_MAHALANOBIS,
                 "standardising": misconceptions.PER_FEATURE,
                 "unwhitened": misconceptions.NOT_RESCALED,
             },
             why={
-                "units": "The covariance changes with the feature and undoes the factor.",
+                "units": (
+                    "The covariance changes with the feature and undoes the factor. Nothing undoes it in a "
+                    "Euclidean distance."
+                ),
                 "weak-step": "A unit step along component $j$ counts $1 / \\sqrt{\\lambda_j}$.",
                 "dropping": "It only removes terms from a sum of squares.",
-                "truncated": "The gaps along the dropped components go uncounted.",
+                "truncated": "It takes every component: the gaps along any dropped ones go uncounted.",
                 "standardising": "That holds only for uncorrelated features.",
                 "ranking": "A short step in a weak direction can outweigh a long one in a strong direction.",
                 "rotation": "A rotation keeps every Euclidean distance.",
                 "neighbours": "With all the components, the two distances are equal.",
                 "own-rows": "Call your function on those two rows.",
                 "unwhitened": "A rotation alone leaves the Euclidean distance as it was.",
+                "own-units": (
+                    "The covariance changes with the feature and undoes the factor, so the distance is "
+                    "what it was."
+                ),
+                "own-rotated": (
+                    "A rotation keeps every Euclidean distance, so compare the two centred rows as they are."
+                ),
+                "own-gaps": "After whitening no component is favoured, so compare the two gaps.",
             },
             hints={
                 "units": (
@@ -183,10 +222,16 @@ solution = Solution(
                 "neighbours": "Compare your whitened distance with the formula for D.",
                 "own-rows": "Call your function on those two rows.",
                 "unwhitened": "Does a rotation change a Euclidean distance at all?",
+                "own-units": "Call your function on that row, before and after the change.",
+                "own-rotated": "Does a rotation change a Euclidean distance at all?",
+                "own-gaps": (
+                    "Subtract the two whitened rows, and look at the sizes of the first and last entries."
+                ),
             },
         ),
     },
     working=_findings,
     fair=lambda g: abs(g.named_distances[0] / g.named_distances[1] - 1) > 0.02,
     plot=_plot,
+    edition=2,
 )

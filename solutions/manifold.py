@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 
 from . import misconceptions, reference, spectra
 
@@ -105,6 +105,21 @@ solution = Solution(
                 "dependence": True,
                 "own-plane": lambda g: g.shares[1] > g.named_percent / 100,
             },
+            twins={
+                "own-plane-error": Exceeds(lambda g: g.variances[2:].sum(), 11, 0.03),
+                "own-ends": Exceeds(
+                    lambda g: 100 * abs(g.first_scores[0] - g.first_scores[-1]) / np.ptp(g.first_scores), 37
+                ),
+                "own-autoencoder": Exceeds(lambda g: 100 * (1 - g.shares[2]), 15),
+                "dimension": False,
+                "more-rows": False,
+                "flat": True,
+                "kernel": False,
+                "autoencoder": True,
+                "embedding": True,
+                "standardising": False,
+                "dependence": True,
+            },
             mistakes={
                 "dimension": PCA_UNBENDS,
                 "more-rows": PCA_UNBENDS,
@@ -114,16 +129,31 @@ solution = Solution(
                 "dimension": "Your curve has one parameter and needs several components.",
                 "more-rows": "More rows trace the same bends.",
                 "flat": "Each is the mean plus a combination of $k$ fixed directions.",
-                "kernel": "A straight direction among those features is a curved one in the data.",
+                "kernel": "A straight direction among nonlinear features is a curved one in the data.",
                 "autoencoder": (
-                    "Its outputs lie on a line, and PCA already finds the best line. It needs nonlinear "
-                    "layers."
+                    "With linear layers its outputs lie on a line, and PCA already finds the best line. It "
+                    "needs nonlinear ones."
                 ),
-                "embedding": "That lets them unroll a curve, at the price of distorting long distances.",
+                "embedding": (
+                    "Keeping neighbours together lets them unroll a curve, at the price of distorting long "
+                    "distances."
+                ),
                 "collisions": "After each reversal, the score runs back over values that it has had.",
                 "standardising": "Rescaling the axes is linear and invertible, so a bent curve stays bent.",
-                "dependence": "On a parabola, $z$ and $z^2$ are uncorrelated if $z$ is symmetric about 0.",
+                "dependence": (
+                    "On a parabola, $z$ and $z^2$ are uncorrelated if $z$ is symmetric about 0. PCA "
+                    "removes only the correlation."
+                ),
                 "own-plane": "Read it off the second running share.",
+                "own-plane-error": "It is the sum of all the eigenvalues after the second.",
+                "own-ends": (
+                    "The score turns round on the way, so the two ends of the curve can lie anywhere in "
+                    "its range."
+                ),
+                "own-autoencoder": (
+                    "Its outputs lie in a flat subspace of dimension 3, so at best it does what three "
+                    "components do."
+                ),
             },
             hints={
                 "dimension": "Your curve has one parameter. How many components did it need?",
@@ -144,10 +174,21 @@ solution = Solution(
                 "standardising": "Stretch the axes of a drawing of a circle. Can that make it straight?",
                 "dependence": "Work out the covariance of z and z² when z is −1, 0 and 1.",
                 "own-plane": "Print the running share of the variance, and read its second entry.",
+                "own-plane-error": "Which components span that plane, and what is left along the others?",
+                "own-ends": (
+                    "Look at the two ends of your plot of the first score, beside its highest and lowest "
+                    "points."
+                ),
+                "own-autoencoder": (
+                    "What shape do the outputs of such a network lie on, and which shape of that kind fits "
+                    "best?"
+                ),
             },
         ),
     },
     working=_findings,
     fair=_fair,
+    keep=lambda g: 0.8 if g.k == 4 else 1,
     plot=_plot,
+    edition=2,
 )

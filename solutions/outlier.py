@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 from pcagrade.maths.arrays import Array
 
 from . import misconceptions, reference
@@ -42,6 +42,11 @@ def _findings(given: Record) -> Record:
         stale_swing=_degrees_between(fitted.components[:, 0], stale_direction),
         variance_gap=given.cloud_variances[0] - given.cloud_variances[1],
     )
+
+
+def _errors(given: Record) -> Array:
+    """Each row's squared distance from the first component."""
+    return np.asarray(np.sum(given.fitted.scores(given.X)[:, 1:] ** 2, axis=1))
 
 
 def _plot(given: Record) -> Plot:
@@ -130,20 +135,42 @@ solution = Solution(
                 "scores": True,
                 "route": False,
             },
+            twins={
+                "own-part": Exceeds(lambda g: 100 * g.distances[0] ** 2 / np.sum(g.distances**2), 78, 0.01),
+                "own-masking": Exceeds(lambda g: _errors(g)[g.row], lambda g: _errors(g).mean(), 0.05),
+                "own-clean": Exceeds(
+                    lambda g: 100 * g.clean.variances[0] / g.clean.variances.sum(), 73, 0.005
+                ),
+                "square": True,
+                "one-row": False,
+                "centring": True,
+                "standardising": True,
+                "robust": False,
+                "masking": False,
+                "route": False,
+            },
             mistakes={"one-row": OUTLIERS_AVERAGE_OUT, "large-share": OUTLIERS_AVERAGE_OUT},
             why={
                 "square": "The total variance is a mean of squared distances.",
                 "own-share": "Divide the largest eigenvalue by their sum.",
-                "one-row": "Its contribution grows without limit as it moves out.",
+                "one-row": "One row's contribution grows without limit as it moves out.",
                 "centring": (
                     "Centring moves all the rows alike, and the outlier stays as far from the others."
                 ),
                 "standardising": "A row that is extreme in several features distorts their correlations too.",
                 "robust": "It is the squaring that gives a distant row its weight.",
-                "masking": "The fitted line passes close to it.",
+                "masking": (
+                    "The fitted line passes close to it, while its score lies far from all the others."
+                ),
                 "large-share": "In your data, a single row makes it.",
                 "scores": "One score then lies far from all the others.",
                 "route": "Both routes compute the same components.",
+                "own-part": "Distances are squared, so one far row can hold most of the total.",
+                "own-masking": (
+                    "The fitted line passes close to the outlier, so its error can fall on either side of "
+                    "the mean."
+                ),
+                "own-clean": "Fit afresh to the other rows, and divide the largest eigenvalue by the sum.",
             },
             hints={
                 "square": "Write the total variance as a mean over the rows. What does each row put in?",
@@ -166,10 +193,19 @@ solution = Solution(
                 "large-share": "Compare your first component with and without the one row.",
                 "scores": "Plot the first scores of your own data, with the outlier in.",
                 "route": "Do the two routes compute different things, or the same thing in different ways?",
+                "own-part": "Square each row's distance from the mean, and compare the largest with the sum.",
+                "own-masking": (
+                    "Reconstruct every row from the first component, and print the squared errors."
+                ),
+                "own-clean": (
+                    "Drop the row, centre the rest on their own mean, and compare the largest eigenvalue "
+                    "with the total."
+                ),
             },
         ),
     },
     working=_findings,
     fair=lambda g: g.distances[0] > 2 * g.distances[1] and abs(g.share - g.named_percent / 100) > 0.003,
     plot=_plot,
+    edition=2,
 )

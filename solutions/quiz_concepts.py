@@ -1,6 +1,6 @@
 """The truth of each statement in `quiz_concepts`."""
 
-from pcagrade.authoring import Solution, Truths
+from pcagrade.authoring import Exceeds, Solution, Truths
 
 from . import misconceptions
 
@@ -22,6 +22,22 @@ solution = Solution(
                 "held-out": False,
                 "more-components": True,
             },
+            twins={
+                "own-rank": lambda g: g.n > 35,
+                "own-total": Exceeds(lambda g: g.d, 140, 0.1),
+                "own-gram": Exceeds(lambda g: 100 * (g.n / g.d) ** 2, 6.4),
+                "own-divisor": Exceeds(lambda g: 100 / (g.n - 1), 3, 0.04),
+                "common-factor": True,
+                "shift": False,
+                "units": False,
+                "sign": True,
+                "rotation": False,
+                "labels": True,
+                "outlier": True,
+                "curve": False,
+                "held-out": True,
+                "more-components": False,
+            },
             mistakes={
                 "shift": misconceptions.NOT_CENTRED,
                 "labels": misconceptions.VARIANCE_IS_SIGNAL,
@@ -32,15 +48,24 @@ solution = Solution(
                 "standardised-total": "They add up to the trace, which is 1 for each of the $d$ features.",
                 "common-factor": "Eigenvalues are variances, which grow by the square of the factor.",
                 "shift": "Centring removes any shift.",
-                "units": "That feature's variance grows a millionfold, and pulls the component towards it.",
+                "units": (
+                    "One feature's variance grows a millionfold, and pulls the component towards it. If "
+                    "all grow alike, nothing turns."
+                ),
                 "divisor": "Every eigenvalue and their total change by the same factor.",
-                "sign": "The scores change sign too, and the two changes cancel.",
+                "sign": "The scores change sign too, and in the reconstruction the two changes cancel.",
                 "rotation": "The components turn with the data, and the variance along each stays the same.",
                 "labels": "PCA never sees the labels, and classes can differ along a weak direction.",
                 "outlier": "Variance squares distances, so one far row can outweigh all the others.",
                 "curve": "One component reconstructs onto a straight line.",
-                "held-out": "The test rows then help to set the mean and the components.",
+                "held-out": (
+                    "If they are fitted on too, the test rows help to set the mean and the components."
+                ),
                 "more-components": "The error falls by that component's eigenvalue, which is not negative.",
+                "own-rank": "Centred rows add up to zero, so $n$ of them span at most $n - 1$ dimensions.",
+                "own-total": "They add up to the trace, which is 1 for each of the $d$ features.",
+                "own-gram": "It has $n^2$ entries, and the covariance has $d^2$.",
+                "own-divisor": "Every eigenvalue is multiplied by $n / (n - 1)$.",
             },
             hints={
                 "rank": "Two centred points lie on a line. How many dimensions can n centred rows span?",
@@ -66,7 +91,14 @@ solution = Solution(
                 "curve": "What shape do the reconstructions from one component lie on? Try a circle.",
                 "held-out": "Would the mean and the components be the same if the test rows were different?",
                 "more-components": "The larger subspace contains the smaller. Can a row be farther from it?",
+                "own-rank": "Two centred points lie on a line. How many dimensions can n centred rows span?",
+                "own-total": (
+                    "The eigenvalues add up to the trace. What is on the diagonal, and how long is it?"
+                ),
+                "own-gram": "Write down the shape of each matrix.",
+                "own-divisor": "By what factor does each entry of the covariance grow?",
             },
         )
-    }
+    },
+    edition=2,
 )

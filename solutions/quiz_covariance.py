@@ -94,4 +94,5 @@ solution = Solution(
         ),
     },
     working=lambda g: Record(u=_direction(g), eigenvalues=np.linalg.eigvalsh(g.S)),
+    edition=2,
 )

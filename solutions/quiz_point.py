@@ -56,4 +56,5 @@ solution = Solution(
     working=lambda g: Record(score=(g.point - g.mean) @ g.component),
     # Otherwise copying the point's own first feature would pass for reconstructing it.
     fair=lambda g: g.question != "rebuilt" or abs(g.point[0] / _answer(g, g.mean) - 1) > 0.015,
+    edition=2,
 )

@@ -87,4 +87,5 @@ solution = Solution(
         ),
     },
     working=lambda g: Record(spectrum=descending(g.eigenvalues)),
+    edition=2,
 )

@@ -59,4 +59,5 @@ solution = Solution(
         )
     },
     working=_working,
+    edition=2,
 )

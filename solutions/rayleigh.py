@@ -110,6 +110,13 @@ solution = Solution(
                 "round-cloud": True,
                 "choice-of-m": False,
             },
+            twins={
+                "trace": True,
+                "maximisers": False,
+                "rescaling": False,
+                "diagonal": True,
+                "round-cloud": False,
+            },
             mistakes={"trace": TRACE_FOR_MAXIMUM, "maximisers": misconceptions.SIGN_MATTERS},
             why={
                 "upper-bound": r"The maximum is $\lambda_1$, reached at its eigenvector.",
@@ -117,10 +124,21 @@ solution = Solution(
                 "perpendicular": r"With the first component ruled out, the maximum is $\lambda_2$.",
                 "target": r"The form takes every value from $\lambda_3$ to $\lambda_1$, and no other.",
                 "trace": r"The trace is $\lambda_1 + \lambda_2 + \lambda_3$, which exceeds $\lambda_1$.",
-                "maximisers": "If $u$ is a maximiser, so is $-u$.",
-                "rescaling": "Numerator and denominator grow by the same factor.",
-                "diagonal": "A diagonal entry is the variance along an axis, which is one direction of many.",
-                "round-cloud": r"For a unit vector, $u^\top (a I) u = a$.",
+                "maximisers": (
+                    "If $u$ is a maximiser, so is $-u$. Your largest eigenvalue is not repeated, so there "
+                    "are no others."
+                ),
+                "rescaling": (
+                    r"The numerator grows by the square of the factor, as $u^\top u = \|u\|^2$ does."
+                ),
+                "diagonal": (
+                    "A diagonal entry is the variance along an axis, which is one direction of many. So it "
+                    "lies between the smallest eigenvalue and the largest."
+                ),
+                "round-cloud": (
+                    r"For a unit vector, $u^\top (a I) u = a$. Unequal diagonal entries would give the axes "
+                    "unequal variances."
+                ),
                 "choice-of-m": r"At the top eigenvector it is $m - \lambda_1$, which can be negative.",
             },
             hints={
@@ -137,7 +155,9 @@ solution = Solution(
                 "maximisers": "Which change to a unit vector leaves the variance along it the same?",
                 "rescaling": "By what factor does the numerator grow, and by what factor the denominator?",
                 "diagonal": "A diagonal entry is the variance along which direction?",
-                "round-cloud": "Put a multiple of I into the quadratic form, with u of length 1.",
+                "round-cloud": (
+                    "Put a diagonal matrix into the quadratic form, with u of length 1. When does u drop out?"
+                ),
                 "choice-of-m": "Try m = 0.",
             },
         ),
@@ -145,4 +165,5 @@ solution = Solution(
     working=_working,
     # The eigenvalues are whole numbers and the bounds end in .5, so no statement is on its boundary.
     fair=lambda g: g.spectrum[0] > g.spectrum[1],
+    edition=2,
 )

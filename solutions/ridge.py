@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 from pcagrade.maths.arrays import Array
 
 from . import misconceptions, reference
@@ -114,6 +114,25 @@ solution = Solution(
                 "weak-signal": True,
                 "units": False,
             },
+            twins={
+                "own-third": Exceeds(lambda g: 100 * g.factors[2], 60),
+                "own-target": Exceeds(lambda g: 100 * g.factors[-1], 21),
+                "own-lifted": Exceeds(lambda g: (g.squares[0] + g.alpha) / (g.squares[-1] + g.alpha), 7.5),
+                "own-length": Exceeds(
+                    lambda g: (
+                        100 * np.linalg.norm(g.factors * g.coefficients) / np.linalg.norm(g.coefficients)
+                    ),
+                    63,
+                ),
+                "eigenvectors": True,
+                "weak-signal": True,
+                "zeros": True,
+                "target": False,
+                "hard-cut": False,
+                "singular": True,
+                "unstable": False,
+                "units": False,
+            },
             mistakes={
                 "uniform": Misconception(
                     "uniform-shrinkage",
@@ -128,15 +147,24 @@ solution = Solution(
                 "own-half": "That needs $\\sigma_j^2 > \\alpha$.",
                 "eigenvectors": "Adding $\\alpha I$ only lifts each eigenvalue by $\\alpha$.",
                 "uniform": "Each component has a factor of its own.",
-                "zeros": "$\\sigma^2 / (\\sigma^2 + \\alpha)$ nears zero but never gets there.",
+                "zeros": r"$\sigma^2 / (\sigma^2 + \alpha)$ nears zero but never gets there.",
                 "target": "They depend only on $\\alpha$ and the singular values.",
-                "hard-cut": "Ridge is the smooth version of that cut.",
+                "hard-cut": (
+                    "It keeps those coefficients whole and drops the rest. Ridge is the smooth version of "
+                    "that cut."
+                ),
                 "singular": "Every eigenvalue is then at least $\\alpha$, so the matrix is invertible.",
                 "unstable": (
                     "The noise in a coefficient grows as $1 / \\sigma_j$, so the weakest suffers most."
                 ),
                 "weak-signal": "Like PCA, ridge bets that the strong directions matter, without asking $y$.",
                 "units": "A feature in larger numbers needs a smaller coefficient, which is penalised less.",
+                "own-third": r"It keeps $\sigma_3^2 / (\sigma_3^2 + \alpha)$.",
+                "own-target": "The factors do not depend on the target, so it keeps your $f_5$.",
+                "own-lifted": r"The ratio is $(\sigma_1^2 + \alpha) / (\sigma_5^2 + \alpha)$.",
+                "own-length": (
+                    "Each coefficient shrinks by its own factor, so it depends on where $w_0$ points."
+                ),
             },
             hints={
                 "own-half": "Look at that component's entry in your list of factors.",
@@ -155,6 +183,10 @@ solution = Solution(
                 ),
                 "weak-signal": "Does y appear in your rule for the factors?",
                 "units": "In smaller units a feature needs a smaller coefficient. Is that penalised as much?",
+                "own-third": "Look at that component's entry in your list of factors.",
+                "own-target": "Does y appear in your rule for the factors?",
+                "own-lifted": "What does adding αI do to each eigenvalue?",
+                "own-length": "Fit both regressions, and divide the lengths of the two solutions.",
             },
         ),
     },
@@ -162,4 +194,5 @@ solution = Solution(
     # Each factor is a ratio to a least-squares coefficient, which must not vanish.
     fair=lambda g: np.abs(g.coefficients).min() > 0.01 and abs(g.factors[g.named_component - 1] - 0.5) > 0.01,
     plot=_plot,
+    edition=2,
 )

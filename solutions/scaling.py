@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Record, Solution, Truths
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Record, Solution, Truths
 from pcagrade.exercises.scaling import MILLIMETRES_PER_METRE
 from pcagrade.maths.arrays import Array
 
@@ -101,6 +101,18 @@ solution = Solution(
                 "correlation": True,
                 "equal-shares": False,
             },
+            twins={
+                "own-factor": Exceeds(lambda g: 100 * g.metres[:, g.named_column].var(), 7, 0.04),
+                "own-correlation": Exceeds(lambda g: abs(np.corrcoef(g.X.T)[0, 1]), 0.43, 0.04),
+                "own-all": Exceeds(lambda g: 100 * g.in_metres[:2].sum() / g.in_metres.sum(), 93, 0.003),
+                "factor": True,
+                "own-trace": False,
+                "either-unit": True,
+                "all-columns": True,
+                "pixels": False,
+                "correlation": False,
+                "equal-shares": True,
+            },
             mistakes={
                 "factor": Misconception(
                     "variance-scales-linearly",
@@ -110,21 +122,38 @@ solution = Solution(
                 ),
                 "unit-vectors": misconceptions.UNITS_IGNORED,
                 "equal-shares": misconceptions.PER_FEATURE,
+                "either-unit": misconceptions.UNITS_IGNORED,
             },
             why={
-                "factor": "A variance grows with the square of the factor.",
+                "factor": "A variance grows with the square of the factor. A standard deviation is its root.",
                 "own-entry": "The first component is almost exactly the axis of the column in millimetres.",
                 "own-trace": "Each standardised feature adds 1 to the trace.",
-                "either-unit": "A column and its standard deviation change by the same factor.",
+                "either-unit": (
+                    "A column and its standard deviation change by the same factor. So the unit drops out "
+                    "when you standardise, and only then."
+                ),
                 "unit-vectors": "Rescaling a feature changes the covariance, and so its eigenvectors.",
-                "all-columns": "Every eigenvalue grows by the same factor.",
-                "pixels": "That is why features with one shared unit are often best left as they are.",
+                "all-columns": (
+                    "If all the columns grow alike, so does every eigenvalue. One column that grows alone "
+                    "gains on the rest."
+                ),
+                "pixels": (
+                    "It ends with as much variance as any other, which is why features with one shared "
+                    "unit are often best left as they are."
+                ),
                 "always": (
                     "With a shared unit, the differences in spread are information, and it erases them."
                 ),
                 "correlation": "The covariance of standardised features is their correlation.",
                 "equal-shares": (
                     "The features get equal variances, but correlations still favour some directions."
+                ),
+                "own-factor": "Its variance in metres is multiplied by 100.",
+                "own-correlation": (
+                    "It is the correlation of the two columns, which standardising does not remove."
+                ),
+                "own-all": (
+                    "Every eigenvalue grows by the same factor, so the share is that of the table in metres."
                 ),
             },
             hints={
@@ -146,8 +175,14 @@ solution = Solution(
                 ),
                 "correlation": "Write out the covariance of two standardised features.",
                 "equal-shares": "Look at your own first share after standardising. Is it a quarter?",
+                "own-factor": "Convert, multiply that column, and print its variance.",
+                "own-correlation": (
+                    "Standardising fixes the diagonal of the covariance. Print the rest of it."
+                ),
+                "own-all": "What happens to each eigenvalue, and what to their total?",
             },
         ),
     },
     working=_findings,
+    edition=2,
 )

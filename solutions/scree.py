@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Bound, Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 
 from . import misconceptions
 from .reference import choose_k
@@ -104,6 +104,19 @@ solution = Solution(
                 "own-quiet": lambda g: g.quiet_shares[g.named_count - 1] >= g.percent / 100,
                 "own-error": lambda g: g.noisy[g.named_count :].sum() < g.quiet[g.named_count :].sum(),
             },
+            twins={
+                "own-errors": Exceeds(
+                    lambda g: g.noisy[g.named_count :].sum() / g.quiet[g.named_count :].sum(), 8.7
+                ),
+                "own-lift": Exceeds(lambda g: 500 * len(g.quiet) / g.quiet.sum(), 110, 0.03),
+                "own-floor": Exceeds(lambda g: 100 * (1 - g.quiet_shares[g.rank - 1]), 6.3),
+                "every-plot": True,
+                "lift": True,
+                "more-factors": False,
+                "slope": False,
+                "signal": True,
+                "validation": False,
+            },
             mistakes={
                 "more-factors": Misconception(
                     "threshold-is-rank",
@@ -116,15 +129,27 @@ solution = Solution(
             },
             why={
                 "every-plot": "An elbow needs a gap between signal and noise, and enough noise closes it.",
-                "lift": "The covariance gains $s^2 I$, which moves each eigenvalue and no eigenvector.",
-                "more-factors": "Your two recordings have the same factors and differ only in noise.",
+                "lift": (
+                    "The covariance gains $s^2 I$, which moves each eigenvalue and no eigenvector. The "
+                    "trace gains $s^2$ for each sensor."
+                ),
+                "more-factors": (
+                    "Your two recordings have the same factors and differ only in noise. The threshold "
+                    "keeps more of the noisy one."
+                ),
                 "slope": "Sample eigenvalues scatter, and sorting them makes a slope.",
                 "convention": "Nothing happens to the data at that figure.",
-                "signal": "In your noisy recording it keeps components that are only noise.",
+                "signal": (
+                    "It counts the variance of noise too. In your noisy recording it keeps components that "
+                    "are only noise."
+                ),
                 "validation": "It measures the task itself and asks nothing of the spectrum's shape.",
                 "agreement": "They measure different things: a gap, a share and a prediction error.",
                 "own-quiet": "Read it off the running share of the quiet recording.",
                 "own-error": "The error is the sum of the dropped eigenvalues, and noise lifts them.",
+                "own-errors": "Each error is the sum of that recording's dropped eigenvalues.",
+                "own-lift": "The total gains 5 for each of the 15 sensors.",
+                "own-floor": "Add up the eigenvalues after the elbow, and divide by the total.",
             },
             hints={
                 "every-plot": (
@@ -150,10 +175,18 @@ solution = Solution(
                 "agreement": "Compare your own two counts, from the elbow and from the threshold.",
                 "own-quiet": "Print the running share of the quiet recording.",
                 "own-error": "Add up the dropped eigenvalues of each recording.",
+                "own-errors": "Add up the dropped eigenvalues of each recording, and divide.",
+                "own-lift": (
+                    "What does that noise add to each entry on the covariance's diagonal, and so to the "
+                    "trace?"
+                ),
+                "own-floor": "Each one on the floor is small, but there are many. Add them up.",
             },
         ),
     },
     working=_findings,
     fair=_fair,
+    keep=lambda g: 0.65 if 9 <= g.by_threshold <= 11 else 1,
     plot=_plot,
+    edition=2,
 )

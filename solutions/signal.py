@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from pcagrade.authoring import Key, Model, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Exceeds, Key, Model, Plot, Record, Solution, Truths, series
 from pcagrade.exercises.signal import ACCURACY_TOLERANCE, KEPT_VARIANCE
 
 from . import classifiers, misconceptions, reference, spectra
@@ -25,6 +25,12 @@ from .signal_lda_direction import (
 from .signal_make_dataset import MAKE_DATASET_CASES, MAKE_DATASET_MISTAKES, make_dataset
 
 
+def _fisher_accuracy(data: Record) -> float:
+    direction = classifiers.fisher_direction(data.X_train, data.y_train)
+    labels = classifiers.predict_nearest_mean(data.X_train @ direction, data.y_train, data.X_test @ direction)
+    return classifiers.accuracy(labels, data.y_test)
+
+
 def _findings(given: Record) -> Record:
     """What a student should find out about the dataset whose classes lie closer together."""
     name = min(
@@ -36,7 +42,6 @@ def _findings(given: Record) -> Record:
     correlations = np.abs(classifiers.class_gap(train, y)) / (2 * np.sqrt(fitted.variances))
     k = reference.choose_k(fitted.variances, KEPT_VARIANCE)
     weights = classifiers.fit_logistic(train[:, :k], y)
-    direction = classifiers.fisher_direction(X, y)
     return Record(
         low=name,
         component=int(correlations.argmax()) + 1,
@@ -44,11 +49,10 @@ def _findings(given: Record) -> Record:
             np.sort(correlations)[-2] < 0.15 and spectra.threshold_margin(fitted.variances, 0.95) > 1e-5
         ),
         k_at_95=k,
+        label_share=fitted.variances[correlations.argmax()] / fitted.variances.sum(),
         accuracy_at_95=classifiers.accuracy(classifiers.predict(weights, test[:, :k]), y_test),
         training_accuracy_at_95=classifiers.accuracy(classifiers.predict(weights, train[:, :k]), y),
-        lda_accuracy=classifiers.accuracy(
-            classifiers.predict_nearest_mean(X @ direction, y, X_test @ direction), y_test
-        ),
+        lda_accuracy=_fisher_accuracy(given[name]),
     )
 
 
@@ -130,22 +134,60 @@ solution = Solution(
                 "own-data": lambda g: g.asked_about != g.low,
                 "all-kept": True,
             },
+            twins={
+                "own-baseline": Exceeds(
+                    lambda g: 0.5 + abs(g[g.asked_about].y_test.mean() - 0.5), 0.61, 0.01
+                ),
+                "own-share": Exceeds(lambda g: 100 * g.label_share, 0.048, 0.03),
+                "own-fisher": Exceeds(lambda g: _fisher_accuracy(g.A), lambda g: _fisher_accuracy(g.B), 0.01),
+                "threshold": False,
+                "labels": False,
+                "validation": True,
+                "both-splits": True,
+                "alignment": False,
+                "fisher": True,
+                "more-rows": False,
+                "all-kept": True,
+            },
             mistakes={
                 "threshold": misconceptions.VARIANCE_IS_SIGNAL,
                 "small-share": misconceptions.VARIANCE_IS_SIGNAL,
                 "both-splits": misconceptions.LEAKAGE,
+                "alignment": misconceptions.VARIANCE_IS_SIGNAL,
             },
             why={
-                "threshold": "One of your own datasets falls to chance at 95%.",
-                "labels": "The labels never enter the computation.",
-                "validation": "It measures the thing that you care about.",
-                "both-splits": "The components would then be shaped by the rows that are meant to be unseen.",
-                "alignment": "Nothing that the task needs is then thrown away.",
+                "threshold": (
+                    "The reconstruction loses at most 5% of the variance, yet one of your own datasets "
+                    "then does no better than a guess."
+                ),
+                "labels": (
+                    "The labels never enter PCA, while Fisher's direction is built from the class means."
+                ),
+                "validation": "Held-out accuracy measures the thing that you care about.",
+                "both-splits": (
+                    "Fitted on both, the components would be shaped by the rows that are meant to be unseen."
+                ),
+                "alignment": (
+                    "If the directions that predict it are kept, nothing that the task needs is thrown "
+                    "away. They may vary little."
+                ),
                 "small-share": "In one of your datasets, such a component is the only predictor.",
-                "fisher": "It weighs the class gap against the spread, so a direction's scale drops out.",
+                "fisher": (
+                    "Fisher's direction weighs the class gap against the spread, so a direction's scale "
+                    "drops out. PCA goes by scale alone."
+                ),
                 "more-rows": "More rows sharpen the estimate of the spectrum; they do not change it.",
                 "own-data": "That holds for the dataset whose signal is the first component.",
                 "all-kept": "An invertible affine map can be undone by the classifier's weights.",
+                "own-baseline": "That accuracy is the share of the test rows in that class.",
+                "own-share": (
+                    "Divide its eigenvalue by the total. However small that is, no other component "
+                    "predicts the label."
+                ),
+                "own-fisher": (
+                    "It weighs the class gap against the spread, so the signal's place in the spectrum "
+                    "does not decide this."
+                ),
             },
             hints={
                 "threshold": "Look at both of your accuracy curves at the k that keeps 95%.",
@@ -154,7 +196,10 @@ solution = Solution(
                 "both-splits": (
                     "Would the mean and the components be the same if the test rows were different?"
                 ),
-                "alignment": "If those directions are kept, what does the classifier lose?",
+                "alignment": (
+                    "Which directions does the classifier need, and are they the strongest in both of your "
+                    "datasets?"
+                ),
                 "small-share": "What share of the variance does the component with your label hold?",
                 "fisher": (
                     "Shrink one direction a hundredfold, class gap and spread alike. Does Fisher's ratio "
@@ -165,10 +210,18 @@ solution = Solution(
                 ),
                 "own-data": "Read that dataset's accuracy curve at that k.",
                 "all-kept": "Can the classifier's weights and intercept undo a shift and a rotation?",
+                "own-baseline": "Count the rows of each class, in both splits.",
+                "own-share": (
+                    "Find the component at which the accuracy jumps, and print its share of the variance."
+                ),
+                "own-fisher": (
+                    "Fit the direction and the cut on each training split, and score each test split."
+                ),
             },
         ),
     },
     working=_findings,
     fair=lambda g: g.stands_out and g.component > g.k_at_95,
     plot=_plot,
+    edition=2,
 )

@@ -47,6 +47,11 @@ def _fair(given: Record) -> bool:
     )
 
 
+def _keep(given: Record) -> float:
+    """Most steep spectra need 3 components. Without those, the flat ones would be the commoner kind."""
+    return 0.68 if _third_share(given) < 0.9 else 0.27 if _k_needed(given) == 3 else 1
+
+
 def _share_from_total(given: Record, total_variance: float) -> float | None:
     return _top(given, given.m) / total_variance if total_variance > 1.01 * _top(given, given.m) else None
 
@@ -165,4 +170,6 @@ solution = Solution(
     },
     fair=_fair,
     plot=_plot,
+    keep=_keep,
+    edition=2,
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcagrade.authoring import Bound, Key, Model, Record, Solution, Truths
+from pcagrade.authoring import Bound, Exceeds, Key, Model, Record, Solution, Truths
 from pcagrade.proofs.theorems import own_whitening
 
 from . import misconceptions, spectra
@@ -63,17 +63,28 @@ solution = Solution(
                 "kept-gain": lambda g: np.sqrt(_ratio(g, g.kept)) > g.factor,
                 "weak-noise": True,
             },
+            twins={
+                "own-step": Exceeds(lambda g: g.eigenvalues.max() ** -0.5, 0.26, 0.03),
+                "own-stretched": Exceeds(1, lambda g: np.sort(g.eigenvalues)[4], 0.03),
+                "rotation": False,
+                "independence": False,
+                "some-kept": True,
+                "conditioning": True,
+                "per-feature": False,
+                "floor-exact": True,
+                "weak-noise": True,
+            },
             mistakes={
                 "independence": misconceptions.UNCORRELATED_IS_INDEPENDENT,
                 "some-kept": misconceptions.TRUNCATED_MAHALANOBIS,
                 "per-feature": misconceptions.PER_FEATURE,
             },
             why={
-                "rotation": "$R^\\top I R = I$.",
+                "rotation": r"The covariance becomes $R^\top I R$, which is $I$ just when $R$ is orthogonal.",
                 "independence": "A whitened ring has uncorrelated coordinates that depend on each other.",
                 "all-kept": "With every component, $Q \\Lambda^{-1} Q^\\top = S^{-1}$.",
-                "some-kept": "Differences along the dropped components no longer count.",
-                "conditioning": "Every eigenvalue of the identity is 1.",
+                "some-kept": "It takes every component: differences along any dropped ones no longer count.",
+                "conditioning": "Every eigenvalue of the identity is 1. The trace is their sum.",
                 "shares": "Every component has variance 1.",
                 "per-feature": "That leaves the correlations between features as they were.",
                 "floor-half": (
@@ -83,6 +94,10 @@ solution = Solution(
                 "floor-exact": "Each variance becomes $\\lambda / (\\lambda + \\epsilon) < 1$.",
                 "kept-gain": "The ratio of the stretches is $\\sqrt{\\lambda_1 / \\lambda_k}$.",
                 "weak-noise": "Every direction ends at variance 1, whatever it held.",
+                "own-step": r"Its length becomes $1 / \sqrt{\lambda_1}$.",
+                "own-stretched": (
+                    "A direction is lengthened if its eigenvalue is below 1, and shortened if it is above."
+                ),
             },
             hints={
                 "rotation": "Call the scores Z and the matrix R. What is the covariance of ZR?",
@@ -107,8 +122,13 @@ solution = Solution(
                 "weak-noise": (
                     "Does the variance that whitening gives a direction depend on what the direction holds?"
                 ),
+                "own-step": (
+                    "By what must the scores along that direction be multiplied to end with variance 1?"
+                ),
+                "own-stretched": "Every direction ends with variance 1. Which of yours start with less?",
             },
         ),
     },
     fair=lambda g: abs(np.log(np.sqrt(_ratio(g, g.kept)) / g.factor)) > 0.1,
+    edition=2,
 )

@@ -5,6 +5,7 @@ import numpy as np
 from pcagrade.authoring import (
     Bound,
     Draw,
+    Exceeds,
     Key,
     Misconception,
     Model,
@@ -110,6 +111,18 @@ solution = Solution(
                 "span": True,
                 "own-storage": False,
             },
+            twins={
+                "own-size": Exceeds(lambda g: (g.d / g.n) ** 2, 150),
+                "own-gram-trace": Exceeds(lambda g: g.n * g.variances.sum(), 72000),
+                "own-zeros": Exceeds(lambda g: g.d - g.n + 1, 180),
+                "inverse": False,
+                "shared": False,
+                "same-vectors": True,
+                "new-row": True,
+                "cost": False,
+                "evidence": True,
+                "span": False,
+            },
             mistakes={
                 "inverse": RANK_IS_WIDTH,
                 "same-vectors": Misconception(
@@ -121,15 +134,27 @@ solution = Solution(
             },
             why={
                 "inverse": "Most of its eigenvalues are zero.",
-                "shared": "Both have the squared singular values of $X_c$.",
-                "same-vectors": "They have $n$ entries, and a direction needs $d$.",
+                "shared": (
+                    "Both have the squared singular values of $X_c$. The larger matrix has more zeros "
+                    "besides."
+                ),
+                "same-vectors": (
+                    "An eigenvector of $G$ has $n$ entries, one score for each row, and a direction needs "
+                    "$d$."
+                ),
                 "own-exact": "That takes all $n - 1$ components with non-zero variance.",
                 "new-row": "A new row has a part outside the span of the few training rows.",
                 "cost": "The SVD's cost is quadratic only in the smaller of the two sizes.",
                 "evidence": "Any $n$ rows fit in $n - 1$ dimensions, even pure noise.",
                 "scores": "They are $U \\Sigma$, and $G = U \\Sigma^2 U^\\top$.",
-                "span": "$v = X_c^\\top u / \\sigma$ is such a combination.",
+                "span": r"$v = X_c^\top u / \sigma$ is a combination of the rows.",
                 "own-storage": "$G$ has $n^2$ entries and $S$ has $d^2$.",
+                "own-size": "$G$ has $n^2$ entries and $S$ has $d^2$.",
+                "own-gram-trace": (
+                    "It is the sum of the squares of all the entries of $X_c$, which is $n$ times the "
+                    "trace of $S$."
+                ),
+                "own-zeros": "Of the $d$ eigenvalues, only $n - 1$ are not zero.",
             },
             hints={
                 "inverse": "A matrix has an inverse only if no eigenvalue is 0. How many of yours are?",
@@ -151,9 +176,16 @@ solution = Solution(
                     "all?"
                 ),
                 "own-storage": "Write down the shape of each matrix.",
+                "own-size": "Write down the shape of each matrix.",
+                "own-gram-trace": "Centre the columns, and add up the squared lengths of the rows.",
+                "own-zeros": (
+                    "How many eigenvalues does S have in all, and how many dimensions do the centred rows "
+                    "span?"
+                ),
             },
         ),
     },
     working=_findings,
     plot=lambda g: scree_plot(g.variances, "Your first n eigenvalues; all later ones are zero too"),
+    edition=2,
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pcagrade.authoring import Key, Misconception, Plot, Record, Solution, Truths, series
+from pcagrade.authoring import Exceeds, Key, Misconception, Plot, Record, Solution, Truths, series
 
 from . import misconceptions
 
@@ -162,6 +162,20 @@ solution = Solution(
                 "labels": False,
                 "units": True,
             },
+            twins={
+                "own-plane": Exceeds(lambda g: 100 * g.variances[:2].sum() / g.variances.sum(), 63, 0.003),
+                "own-wine": Exceeds(
+                    lambda g: 1 + g.scores[0, 0] * np.sign(g.rows[0, g.named_pair[0]]), 1, 0.1
+                ),
+                "own-wines": Exceeds(
+                    lambda g: np.hypot(*g.scores[1, :2]), lambda g: np.hypot(*g.scores[2, :2])
+                ),
+                "mirror": True,
+                "short": False,
+                "angle": True,
+                "labels": False,
+                "units": False,
+            },
             mistakes={
                 "mirror": misconceptions.SIGN_MATTERS,
                 "short": SHORT_ARROW,
@@ -174,9 +188,24 @@ solution = Solution(
                 "mirror": "Every wine keeps its place relative to every arrow.",
                 "half-mirror": "Wines that are high in a measurement may then seem low in it.",
                 "short": "Every column has variance 1. That one's lies mostly along later components.",
-                "angle": "They may differ along the components that are not drawn.",
+                "angle": (
+                    "Measurements may differ along the components that are not drawn, and the more so the "
+                    "shorter their arrows."
+                ),
                 "labels": "PCA never sees the cultivars. They happen to differ where the variance is large.",
-                "units": "The standard deviation grows by the same factor, and divides it out.",
+                "units": (
+                    "Standardising divides out any factor that came before it, since the standard "
+                    "deviation grows alike, but none that comes after."
+                ),
+                "own-plane": "Add the first two shares in your scree plot.",
+                "own-wine": (
+                    "Compare the signs of that wine's first score and of the loading. Flipping the "
+                    "component flips both."
+                ),
+                "own-wines": (
+                    "Compare the lengths of their first two scores. The later components do not show in "
+                    "the plot."
+                ),
             },
             hints={
                 "own-signs": "Do the two arrows point to the same side along the first axis?",
@@ -188,10 +217,15 @@ solution = Solution(
                 "angle": "How much of the variance does the plane leave out?",
                 "labels": "At which step did you use the cultivars?",
                 "units": "What happens to that column's mean and standard deviation?",
+                "own-plane": "Which two points of your scree plot belong to the plotted plane?",
+                "own-wine": "Print that wine's first score, using the component that gave the arrows.",
+                "own-wines": "Print the first two scores of each of those wines.",
             },
         ),
     },
     working=_findings,
     fair=_fair,
     plot=_plot,
+    keep=lambda g: {"color_intensity": 0.12, "alcohol": 0.65}.get(g.sample.columns[g.heaviest], 1),
+    edition=2,
 )

@@ -1,4 +1,4 @@
-"""Prints a digest of each bundled exercise's first variants. Needs nothing but NumPy."""
+"""Prints a digest of each bundled exercise's first variants, in each edition. Needs nothing but NumPy."""
 
 import importlib
 import json
@@ -6,16 +6,19 @@ import pkgutil
 
 from pcagrade import exercises
 from pcagrade.authoring.exercise import Variant
+from pcagrade.parts.dealing import seed_in
 
 modules = (
     importlib.import_module(f"pcagrade.exercises.{found.name}")
     for found in pkgutil.iter_modules(exercises.__path__)
 )
-digests = {
-    module.__name__.rpartition(".")[2]: " ".join(
-        Variant(module.exercise, 2**63 + seed).digest[:8] for seed in range(8)
-    )
-    for module in modules
-    if hasattr(module, "exercise") and not module.exercise.data
-}
+digests = {}
+for module in modules:
+    if hasattr(module, "exercise") and not module.exercise.data:
+        name = module.__name__.rpartition(".")[2]
+        first, second = (
+            " ".join(Variant(module.exercise, seed_in(edition, 2**63 + seed)).digest[:8] for seed in range(8))
+            for edition in (1, 2)
+        )
+        digests |= {name: first} | ({f"{name}, edition 2": second} if second != first else {})
 print(json.dumps(digests, indent=1))

@@ -7,6 +7,7 @@ from pcagrade.parts.bounds import Bound
 from pcagrade.parts.cases import Cases, Draw, Model, Trial
 from pcagrade.parts.choice import Boolean, Choice
 from pcagrade.parts.classes import Class, outcomes
+from pcagrade.parts.dealing import draw_statements, draw_twins, edition_of
 from pcagrade.parts.figure import Figure
 from pcagrade.parts.forms import as_array, as_items, as_number
 from pcagrade.parts.function import Function
@@ -14,7 +15,7 @@ from pcagrade.parts.keys import Key, Mistakes, mistakes_in
 from pcagrade.parts.number import Integer, Number
 from pcagrade.parts.plots import Plot, scree_plot, series
 from pcagrade.parts.proof import Proof
-from pcagrade.parts.statements import Statements, Truths, draw_statements
+from pcagrade.parts.statements import Exceeds, Statements, Truths
 from pcagrade.parts.steps import slips_in, step
 from pcagrade.parts.text import Text
 from pcagrade.parts.vector import Subspace, Vector
@@ -30,6 +31,7 @@ __all__ = [
     "Class",
     "Data",
     "Draw",
+    "Exceeds",
     "Exercise",
     "Figure",
     "Flaw",
@@ -58,6 +60,8 @@ __all__ = [
     "as_items",
     "as_number",
     "draw_statements",
+    "draw_twins",
+    "edition_of",
     "mistakes_in",
     "outcomes",
     "scree_plot",

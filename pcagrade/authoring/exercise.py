@@ -13,8 +13,8 @@ import numpy as np
 from pcagrade.authoring.data import Data, Dataset
 from pcagrade.errors import AuthorError, InputError
 from pcagrade.parts.base import Part
+from pcagrade.parts.dealing import Dealer
 from pcagrade.parts.plots import Plot
-from pcagrade.parts.statements import Dealer
 from pcagrade.plain import Record, Table
 
 # A prompt can state an array of up to this many numbers; a larger one is a dataset.

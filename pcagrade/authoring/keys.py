@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pcagrade.authoring.exercise import Exercise, Variant
 from pcagrade.authoring.solution import Solution
 from pcagrade.errors import AuthorError
+from pcagrade.parts.dealing import seed_in
 from pcagrade.parts.keys import AnswerKey
 
 MAX_DRAWS = 500
@@ -24,8 +25,8 @@ def answer_keys(
 def keys_if_fair(variant: Variant, solution: Solution) -> str | dict[str, AnswerKey]:
     """The variant's keys, or else the reason why it must not be handed out."""
     working = solution.with_working(variant.given)
-    if solution.fair is not None and not solution.fair(working):
-        return "the solution's `fair` check rejects it"
+    if reason := solution.rejection(variant.exercise, working, variant.seed):
+        return reason
     keys = {}
     for part in variant.exercise.parts:
         if key := part.key(solution.answers[part.id], working):
@@ -40,7 +41,7 @@ def fair_variant(
 ) -> tuple[Variant, dict[str, AnswerKey]]:
     """The first fair variant among those of seed_for(0), seed_for(1), …"""
     for attempt in range(MAX_DRAWS):
-        variant = Variant(exercise, seed_for(attempt))
+        variant = Variant(exercise, seed_in(solution.edition, seed_for(attempt)))
         outcome = keys_if_fair(variant, solution)
         if not isinstance(outcome, str):
             return variant, outcome

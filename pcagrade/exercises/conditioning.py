@@ -3,14 +3,57 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_binary_places
 
 _CONDITION = Bound("The largest singular value over the smallest is at least 1.", least=1)
 
 
-def _claims(exponent: int, factor: int) -> dict[str, str]:
+def _twins() -> Twins:
+    own = {
+        "own-single": (
+            r"In float32, forming $S$ loses a direction whose true eigenvalue is below $10^{-7} \lambda_1$. "
+            "Your third direction would be <<kept|lost>>."
+        ),
+        "own-rescaled": (
+            r"After all of your data is multiplied by 1000, $\kappa(X_c)$ is <<above|below>> "
+            r"$2.6 \times 10^{10}$."
+        ),
+        "own-top-two": (
+            "The covariance of the scores on your top two components alone has a condition number "
+            "<<above|below>> 5400."
+        ),
+        "own-strongest": (
+            "On your data, the covariance route puts the largest eigenvalue of $S$ <<above|below>> 0.5."
+        ),
+    }
+    general = {
+        "exact": "In exact arithmetic, the <<right|left>> singular vectors of $X_c$ are eigenvectors of $S$.",
+        "negative": (
+            "In floating point, a computed <<singular value|eigenvalue>> of a covariance matrix can come "
+            "out negative."
+        ),
+        "better-solver": "To recover the lost directions, take the SVD of the stored <<$X_c$|$S$>>.",
+        "strongest": (
+            "Relative to its size, the covariance route gets your <<smallest|largest>> eigenvalue the most "
+            "accurately."
+        ),
+        "divisor": "Dividing by $n - 1$ instead of $n$ <<preserves|raises>> the condition number of $S$.",
+        "squaring": r"If $\kappa(X_c) = 10^5$, then $\kappa(S) = <<2 \times 10^5|10^{10}>>$.",
+        "tall": (
+            "With far more rows $n$ than features $d$, a thin SVD of $X_c$ costs on the order of "
+            "$<<n^2 d|n d^2>>$ operations."
+        ),
+        "warning": (
+            "When the covariance route loses a direction, `np.linalg.eigvalsh` gives <<no|a>> warning."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(exponent: int, factor: int) -> dict[str, str]:
     return {
         "exact": (
             "In exact arithmetic, the SVD of $X_c$ and the eigenvectors of $S$ give the same components."
@@ -53,9 +96,9 @@ def generate(rng: RandomState) -> Record:
     # Short binary fractions keep the product exact. Rounding it afterwards would bury the faint directions.
     scores = to_binary_places(rng.standard_normal((n, d)) * rng.uniform(0.5, 1, d), 6) * 0.5**halvings
     rotation = to_binary_places(sampling.orthonormal(rng, d, d), 6)
-    claims = _claims(rng.randint(3, 8), rng.choice([100, 1000, 10000]))
+    claims = _first_edition(rng.randint(3, 8), rng.choice([100, 1000, 10000]))
     return Record(
-        X=scores @ rotation + rng.randint(1, 5, d), conditioning_claims=draw_statements(rng, claims)
+        X=scores @ rotation + rng.randint(1, 5, d), conditioning_claims=draw_claims(rng, _twins(), claims)
     )
 
 

@@ -14,10 +14,10 @@ from pcagrade.authoring import (
     Statements,
     Trial,
     as_array,
-    draw_statements,
     series,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 
 TOLERANCE = 1e-3
@@ -35,7 +35,47 @@ def errors_plot(trial: Trial) -> Plot:
     return Plot("Your curve on a public case", "components kept", "held-out error", lines)
 
 
-def _claims(percent: int, count: int) -> dict[str, str]:
+def _twins(percent: int, count: int) -> Twins:
+    own = {
+        "own-rule": (
+            "On your data, cross-validation keeps <<more|no more>> components than the fewest that hold "
+            f"{percent}% of the variance of all the rows."
+        ),
+        "own-curve": (
+            f"On your data, the cross-validated error at $k = {count}$ is <<more|less>> than twice the "
+            "lowest one."
+        ),
+        "own-all-kept": (
+            "On your data and folds, least squares on all 9 original features has a cross-validated error "
+            "<<more|less>> than 29% above the lowest $E_k$."
+        ),
+        "own-step": "On your data, $E_k$ <<rises|falls>> from $k = 6$ to $k = 7$.",
+    }
+    general = {
+        "fit-once": "For an honest held-out error, PCA is fitted once for <<all the folds|each fold>>.",
+        "held-out": (
+            "Adding a component cannot raise the least-squares error on the <<training|held-out>> rows."
+        ),
+        "fold-mean": (
+            "A held-out fold should be centred on <<the training|its own>> mean before it is projected."
+        ),
+        "all-kept": (
+            "With all components kept, the predictions <<agree with|differ from>> those of least squares "
+            "on the original features."
+        ),
+        "optimism": (
+            "The lowest of many cross-validated errors tends to <<overstate|understate>> the error of the "
+            "chosen model on fresh rows."
+        ),
+        "other-target": (
+            "With the same $X$ and another target $y$, <<a variance threshold|cross-validation>> may "
+            "choose another $k$."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(percent: int, count: int) -> dict[str, str]:
     return {
         "fit-once": "PCA never sees $y$, so fitting it once on all the rows keeps the held-out rows unseen.",
         "training": "The least-squares error on the training rows never rises when a component is added.",
@@ -76,7 +116,7 @@ def generate(rng: RandomState) -> Record:
         folds=rng.permutation(np.arange(n) % fold_count),
         named_percent=percent,
         named_count=count,
-        validation_claims=draw_statements(rng, _claims(percent, count)),
+        validation_claims=draw_claims(rng, _twins(percent, count), _first_edition(percent, count)),
     )
 
 

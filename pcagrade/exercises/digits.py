@@ -15,6 +15,7 @@ from pcagrade.authoring import (
     Table,
     Trial,
     as_array,
+    edition_of,
 )
 from pcagrade.exercises import bounds
 from pcagrade.maths.arrays import Array
@@ -34,7 +35,7 @@ def generate(rng: RandomState, handwriting: Table) -> Record:
         train=images[:count],
         clean=clean,
         noisy=np.round(clean + rng.normal(0, 4, clean.shape), 1),
-        percent=rng.choice([75, 80, 85]),
+        percent=rng.choice([75, 80, 85]) if edition_of(rng) == 1 else rng.randint(72, 88),
     )
 
 

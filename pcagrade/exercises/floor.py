@@ -3,13 +3,52 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Bound, Exercise, Number, Record, Statements, draw_statements
+from pcagrade.authoring import Bound, Exercise, Number, Record, Statements
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
 
 
-def _claims(gain: int, count: int) -> dict[str, str]:
+def _twins(gain: int) -> Twins:
+    own = {
+        "own-gain": rf"With $\epsilon = 0$, your relative gain is <<above|below>> {gain}.",
+        "own-fourth": (
+            r"With your $\epsilon$, the fourth component ends with a variance <<above|below>> 0.67."
+        ),
+        "own-cap": (
+            r"With your $\epsilon$, the largest stretch of any of your directions is <<above|below>> 8.9."
+        ),
+        "own-dropping": (
+            r"With your weakest component dropped, and $\epsilon = 0$, the relative gain of the rest is "
+            "<<above|below>> 24."
+        ),
+    }
+    general = {
+        "equal-noise": (
+            r"With $\epsilon = 0$, a direction that holds only faint noise ends with <<as much|less>> "
+            "variance <<as|than>> the strongest signal."
+        ),
+        "identity": (
+            r"With $\epsilon > 0$, the covariance of the whitened coordinates is still "
+            "<<the identity|diagonal>>."
+        ),
+        "cap": (
+            r"With $\epsilon > 0$, each direction is stretched by at <<most|least>> $1 / \sqrt{\epsilon}$."
+        ),
+        "units": (
+            r"If the data goes from metres to millimetres, $\epsilon$ has to grow by a factor of "
+            "$<<10^3|10^6>>$ to give the same relative gain."
+        ),
+        "cleans": "Stretching a direction <<preserves|improves>> the ratio of signal to noise along it.",
+        "strong-most": (
+            "In percentage terms, the floor changes the stretch of the <<strongest|weakest>> direction most."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(gain: int, count: int) -> dict[str, str]:
     return {
         "own-gain": f"With $\\epsilon = 0$, your relative gain is above {gain}.",
         "own-count": (
@@ -48,7 +87,7 @@ def generate(rng: RandomState) -> Record:
         limit=rng.randint(4, 9),
         named_gain=gain,
         named_count=count,
-        floor_claims=draw_statements(rng, _claims(gain, count)),
+        floor_claims=draw_claims(rng, _twins(gain), _first_edition(gain, count)),
     )
 
 

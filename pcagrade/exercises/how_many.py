@@ -16,12 +16,16 @@ from pcagrade.authoring import (
     Table,
     Trial,
     as_array,
+    edition_of,
 )
 from pcagrade.exercises import bounds
 
 ROWS, COLUMNS = 100, 12
 # Over six standard errors of the gap between two right simulations, on every case.
 SIMULATION_TOLERANCE = 0.06
+# The columns that grow with a nucleus's size, and pairs of columns that measure something else.
+_SIZES = (0, 2, 3, 6, 7, 10, 12, 13, 20, 22, 23, 27)
+_PAIRS = ((1, 21), (4, 24), (8, 28), (15, 19))
 
 
 def judge_noise(trial: Trial) -> None:
@@ -30,8 +34,16 @@ def judge_noise(trial: Trial) -> None:
         raise Flaw(f"Entry {off.argmax() + 1} is further out than the choice of random numbers can explain.")
 
 
+def _columns(rng: RandomState, count: int) -> list[int]:
+    if edition_of(rng) == 1:
+        return sorted(rng.permutation(count)[:COLUMNS])
+    # Columns at random nearly always hold two or three components. These hold from one to four.
+    pairs = rng.choice(4, p=[0.08, 0.15, 0.08, 0.69])
+    return sorted([*rng.permutation(_SIZES)[: COLUMNS - 2 * pairs], *rng.permutation(_PAIRS)[:pairs].ravel()])
+
+
 def generate(rng: RandomState, tumours: Table) -> Record:
-    chosen = sorted(rng.permutation(len(tumours.columns))[:COLUMNS])
+    chosen = _columns(rng, len(tumours.columns))
     return Record(
         sample=tumours.sample(rng, ROWS, [tumours.columns[at] for at in chosen]),
         resamples=rng.randint(0, ROWS, (30, ROWS)),

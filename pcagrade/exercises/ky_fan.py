@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Subspace, draw_statements
+from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Subspace
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import Array
 from pcagrade.proofs.theorems import KY_FAN_IDENTITY
 
@@ -17,7 +18,41 @@ def _perpendicular_rows(a: int, b: int, c: int, d: int) -> Array:
     return np.array([[a, b, c, d], [-b, a, -d, c], [-c, d, a, -b], [-d, -c, b, a]])
 
 
-def _claims(low: float, high: float) -> dict[str, str]:
+def _twins(low: float, high: float) -> Twins:
+    own = {
+        "upper-bound": f"For your $S$, <<no|some>> plane captures more than {high:g}.",
+        "lower-bound": f"For your $S$, <<some|no>> plane captures less than {low:g}.",
+        "own-three": (
+            "For your $S$, the best subspace of dimension 3 captures <<more|less>> than 90% of the total "
+            "variance."
+        ),
+        "own-perpendicular": (
+            "For your $S$, the best of the planes that are perpendicular to the best line captures "
+            "<<more|less>> than 35."
+        ),
+    }
+    general = {
+        "basis": (
+            "Two matrices $W$ with orthonormal columns are sure to capture the same variance if they have "
+            "the same <<span|shape>>."
+        ),
+        "columns": (
+            "For your $S$, the maximum over planes is attained by <<finitely|infinitely>> many matrices $W$."
+        ),
+        "nesting": "For your $S$, the best plane <<is perpendicular to|contains>> the best line.",
+        "features": (
+            "The axes of the two features with the largest variances span a best plane if all the features "
+            "<<are uncorrelated|have mean zero>>."
+        ),
+        "unit-columns": (
+            r"For your $S$, the maximum of $\operatorname{tr}(W^\top S W)$ <<stays the same|rises>> if the "
+            "two columns need only have length 1, and need not be perpendicular."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(low: float, high: float) -> dict[str, str]:
     return {
         "upper-bound": f"For your $S$, no plane captures more than {high:g}.",
         "lower-bound": f"For your $S$, some plane captures less than {low:g}.",
@@ -45,7 +80,7 @@ def generate(rng: RandomState) -> Record:
         length=length,
         axes=np.sort(rng.permutation(4)[:2]) + 1,
         bounds=Record(low=low, high=high),
-        ky_fan_claims=draw_statements(rng, _claims(low, high), 6),
+        ky_fan_claims=draw_claims(rng, _twins(low, high), _first_edition(low, high), 6),
     )
 
 

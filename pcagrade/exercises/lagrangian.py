@@ -3,13 +3,64 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Exercise, Function, Number, Proof, Record, Statements, draw_statements
+from pcagrade.authoring import (
+    Exercise,
+    Function,
+    Number,
+    Proof,
+    Record,
+    Statements,
+    draw_statements,
+    edition_of,
+)
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.proofs.theorems import EIGENVECTOR_VARIANCE
 
 _DIRECTIONS = ((1, 2), (1, 3), (2, 3), (1, 4), (3, 4))
 
 
-def _topics(stretch: int, growth: int) -> list[dict[str, str]]:
+def _twins(stretch: int) -> Twins:
+    own = {
+        "own-length": (
+            r"For your $S$, requiring $w^\top w = 4$ instead would make the maximum of $w^\top S w$ "
+            "<<more|less>> than 150."
+        ),
+        "own-stationary": (
+            r"For your $S$, <<no|some>> unit vector at which $\nabla_w L = 0$ for some $\lambda$ has a "
+            "variance below 10.5."
+        ),
+        "own-deflated": "For your $S$, deflation removes <<more|less>> than 81% of the trace.",
+        "own-diagonals": (
+            "For your $S$, the projections on the perpendicular directions $(1, 1)$ and $(1, -1)$ have a "
+            "<<positive|negative>> covariance."
+        ),
+    }
+    general = {
+        "no-constraint": r"Without the constraint, $w^\top S w$ has no <<maximum|minimum>> for your $S$.",
+        "stretch": rf"Multiplying $w$ by {stretch} multiplies $w^\top S w$ by <<{stretch**2}|{stretch}>>.",
+        "stationary": (
+            r"For your $S$, there are exactly <<two|four>> unit vectors at which $\nabla_w L = 0$ for some "
+            r"$\lambda$."
+        ),
+        "other-length": (
+            r"Requiring $w^\top w = 9$ instead would change the <<best direction|maximum value>>."
+        ),
+        "perpendicular-scores": (
+            "The projections on any two <<different principal components|perpendicular directions>> are "
+            "uncorrelated."
+        ),
+        "deflated-spectrum": (
+            r"Going from $S$ to $S - \lambda_1 w_1 w_1^\top$ lowers <<one|each>> eigenvalue by $\lambda_1$."
+        ),
+        "second-distinct": (
+            r"For your $S$, no unit vector <<other than|perpendicular to>> $\pm w_1$ has more variance than "
+            "the second component."
+        ),
+    }
+    return own, general
+
+
+def _first_edition_topics(stretch: int, growth: int) -> list[dict[str, str]]:
     constraint = {
         "no-constraint": r"Without the constraint, $w^\top S w$ has no maximum for your $S$.",
         "stretch": rf"Multiplying $w$ by {stretch} multiplies $w^\top S w$ by {growth}.",
@@ -40,22 +91,25 @@ def _topics(stretch: int, growth: int) -> list[dict[str, str]]:
     return [constraint, orthogonality, deflation]
 
 
+def _two_from_each_topic(rng: RandomState, stretch: int, growth: int) -> dict[str, str]:
+    return {
+        statement.id: statement.text
+        for topic in _first_edition_topics(stretch, growth)
+        for statement in draw_statements(rng, topic, 2).values()
+    }
+
+
 def generate(rng: RandomState) -> Record:
     v = rng.permutation(_DIRECTIONS[rng.randint(len(_DIRECTIONS))]) * [1, rng.choice([-1, 1])]
     stretch = rng.randint(2, 8)
     growth = stretch ** rng.randint(1, 3)
-    # Two from each topic, so that every student meets all three.
-    pool = {
-        statement.id: statement.text
-        for topic in _topics(stretch, growth)
-        for statement in draw_statements(rng, topic, 2).values()
-    }
+    pool = _two_from_each_topic(rng, stretch, growth) if edition_of(rng) == 1 else {}
     return Record(
         S=rng.randint(1, 5) * np.outer(v, v) + rng.randint(2, 20) * np.eye(2, dtype=int),
         v=v,
         stretch=stretch,
         growth=growth,
-        lagrangian_claims=draw_statements(rng, pool, len(pool)),
+        lagrangian_claims=draw_claims(rng, _twins(stretch), pool, 6),
     )
 
 

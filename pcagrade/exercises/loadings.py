@@ -12,9 +12,9 @@ from pcagrade.authoring import (
     Statements,
     Trial,
     as_number,
-    draw_statements,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.maths.sampling import log_uniform
 
@@ -30,7 +30,49 @@ def share_behaviour(trial: Trial, whole: int) -> Array:
     return np.array([as_number(trial.got) / whole])
 
 
-def _claims(percent: int) -> dict[str, str]:
+def _twins(percent: int) -> Twins:
+    own = {
+        "own-pair": f"Together, your $w_1$ and $w_2$ explain <<more|less>> than {percent}% of the variance.",
+        "own-order": "The variance along your $w_1$ is <<larger|smaller>> than that along your $w_2$.",
+        "own-covariance": (
+            "The covariance of the scores along your $w_1$ and $w_2$ is <<above|below>> 5.8 in absolute "
+            "value."
+        ),
+        "own-residual": (
+            "Projecting your centred rows onto the span of $w_1$ and $w_2$ moves them by a mean squared "
+            "distance <<above|below>> 8.4."
+        ),
+    }
+    general = {
+        "correlation": "The scores along your $w_1$ and $w_2$ are <<correlated|uncorrelated>>.",
+        "reconstruction": (
+            "The pair $w_1, w_2$ gives the same <<reconstructions|scores>> as the pair $q_1, q_2$."
+        ),
+        "better-angle": (
+            r"The variance that $w_1$ and $w_2$ explain together <<changes|stays the same>> as $\theta$ "
+            "grows."
+        ),
+        "sign": (
+            "If one library reports $q_1$ and another $-q_1$, their <<scores|reconstructions>> differ in "
+            "sign."
+        ),
+        "relative-sign": (
+            "Whether two loadings on $q_1$ are <<opposite in sign|both positive>> is independent of the "
+            "sign chosen for $q_1$."
+        ),
+        "sparse": (
+            "The first component of sparse PCA usually explains <<more|less>> variance than that of "
+            "ordinary PCA."
+        ),
+        "selection": (
+            "To work out the scores on two components, you usually have to measure <<two|all>> of the "
+            "original features."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(percent: int) -> dict[str, str]:
     return {
         "own-pair": f"Together, your $w_1$ and $w_2$ explain more than {percent}% of the variance.",
         "correlation": (
@@ -67,7 +109,7 @@ def generate(rng: RandomState) -> Record:
         eigenvalues=to_figures(eigenvalues, 3),
         degrees=rng.choice([*range(20, 41), *range(50, 71)]),
         named_percent=percent,
-        loadings_claims=draw_statements(rng, _claims(percent)),
+        loadings_claims=draw_claims(rng, _twins(percent), _first_edition(percent)),
     )
 
 

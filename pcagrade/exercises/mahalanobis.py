@@ -12,9 +12,9 @@ from pcagrade.authoring import (
     Statements,
     Trial,
     as_array,
-    draw_statements,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 
@@ -33,7 +33,55 @@ def judge_distances(trial: Trial, ddof: int) -> None:
         raise Flaw(f"The distance of `points[{off.argmax()}]` is off by more than {TOLERANCE:.1%}.")
 
 
-def _claims(row: int, other_row: int, factor: int) -> dict[str, str]:
+def _twins(row: int, other_row: int, a: int, b: int) -> Twins:
+    own = {
+        "own-rows": (
+            f"In your data, `X[{row}]` is <<farther from|nearer to>> the mean than `X[{other_row}]`, by "
+            "Mahalanobis distance."
+        ),
+        "own-units": (
+            "After the first feature is multiplied by 100 in all of your rows, the Mahalanobis distance of "
+            f"`X[{row}]` from their mean is <<above|below>> 2.6."
+        ),
+        "own-rotated": (
+            f"After a rotation onto all the components, without rescaling, `X[{row}]` is "
+            f"<<farther from|nearer to>> the mean than `X[{other_row}]`, by Euclidean distance."
+        ),
+        "own-gaps": (
+            f"Once whitened, `X[{a}]` and `X[{b}]` differ <<more|less>> along the first component than "
+            "along the last."
+        ),
+    }
+    general = {
+        "units": (
+            "Multiplying one feature by 100, in the data and in the points, leaves "
+            "<<Euclidean|Mahalanobis>> distances as they are."
+        ),
+        "weak-step": (
+            "A step of length 1 is the longest Mahalanobis distance when it is along the "
+            "<<strongest|weakest>> component."
+        ),
+        "dropping": (
+            "Dropping components from whitened points can <<shorten|lengthen>> the distance between them."
+        ),
+        "truncated": (
+            "Distance between whitened points is their Mahalanobis distance when <<all|the strongest few>> "
+            "of the components are kept."
+        ),
+        "standardising": (
+            "Euclidean distance between standardised rows is their Mahalanobis distance if the features "
+            "<<are uncorrelated|share one unit>>."
+        ),
+        "rotation": "Rotating whitened points <<preserves|changes>> the distances between them.",
+        "unwhitened": (
+            "After a rotation onto all the components, without rescaling, the Euclidean distance between "
+            "two rows is their original <<Mahalanobis|Euclidean>> distance."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(row: int, other_row: int, factor: int) -> dict[str, str]:
     return {
         "units": (
             f"Multiplying one feature by {factor}, in the data and in the points, changes no Mahalanobis "
@@ -78,7 +126,9 @@ def generate(rng: RandomState) -> Record:
         b=b,
         k=rng.randint(2, 5),
         named_rows=[row, other_row],
-        distance_claims=draw_statements(rng, _claims(row, other_row, rng.choice([10, 100, 1000]))),
+        distance_claims=draw_claims(
+            rng, _twins(row, other_row, a, b), _first_edition(row, other_row, rng.choice([10, 100, 1000]))
+        ),
     )
 
 

@@ -3,14 +3,60 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 
 ROWS, COILS = 60, 4
 
 
-def _claims(percent: int) -> dict[str, str]:
+def _twins(named_percent: int) -> Twins:
+    own = {
+        "own-plane": (
+            f"The top two components of your data hold <<more|less>> than {named_percent}% of its variance."
+        ),
+        "own-plane-error": (
+            "The flat plane that fits your rows best leaves a mean squared distance <<above|below>> 11."
+        ),
+        "own-ends": (
+            "The first scores of your first and last rows differ by <<more|less>> than 37% of the whole "
+            "range of first scores."
+        ),
+        "own-autoencoder": (
+            "At its best, an autoencoder with 3 code units and only linear layers, with biases, loses "
+            "<<more|less>> than 15% of the variance of your data."
+        ),
+    }
+    general = {
+        "dimension": (
+            "For rows along a winding curve, a variance threshold tends to <<match|overstate>> the number "
+            "of parameters behind the data."
+        ),
+        "more-rows": (
+            "With ever more rows from your curve, the mean squared error of one component tends to "
+            "<<zero|a positive number>>."
+        ),
+        "flat": (
+            "The reconstructions of your rows from two components lie in a flat plane through the "
+            "<<mean|origin>>."
+        ),
+        "kernel": (
+            "Kernel PCA can follow curved structure, because it runs PCA on <<standardised|nonlinear>> "
+            "features of the data."
+        ),
+        "autoencoder": (
+            "With one code unit and <<nonlinear|linear>> layers, an autoencoder can reconstruct your curve "
+            "with less squared error than PCA with $k = 1$."
+        ),
+        "embedding": "t-SNE and UMAP aim above all to preserve <<near neighbours|long distances>>.",
+        "standardising": "Standardising the features would leave your curve <<straight|bent>>.",
+        "dependence": "The scores on two different components are bound to be <<uncorrelated|independent>>.",
+    }
+    return own, general
+
+
+def _first_edition(percent: int) -> dict[str, str]:
     return {
         "dimension": (
             "The number of components that a variance threshold keeps is the number of parameters behind "
@@ -51,7 +97,7 @@ def generate(rng: RandomState) -> Record:
         X=np.round(X, 3),
         percent=rng.choice([90, 95, 99]),
         named_percent=named_percent,
-        manifold_claims=draw_statements(rng, _claims(named_percent)),
+        manifold_claims=draw_claims(rng, _twins(named_percent), _first_edition(named_percent)),
     )
 
 

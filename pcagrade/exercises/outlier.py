@@ -3,12 +3,57 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
 
 
-def _claims(percent: int, factor: int) -> dict[str, str]:
+def _twins(percent: int) -> Twins:
+    own = {
+        "own-share": (
+            f"With the outlier in, your first component holds <<more|less>> than {percent}% of the variance."
+        ),
+        "own-part": (
+            "The outlier contributes <<more|less>> than 78% of the sum of your rows' squared distances "
+            "from their mean."
+        ),
+        "own-masking": (
+            "With the outlier in and $k = 1$, the outlier's squared reconstruction error is "
+            "<<above|below>> the mean of that error over all of your rows."
+        ),
+        "own-clean": (
+            "Without the outlier, your first component holds <<more|less>> than 73% of the variance."
+        ),
+    }
+    general = {
+        "square": (
+            "A row 3 times as far from the mean as another contributes <<9|3>> times as much to the total "
+            "variance."
+        ),
+        "one-row": (
+            "Among a thousand rows, the smallest number of far-out ones that can decide the first "
+            "component is <<about thirty|one>>."
+        ),
+        "centring": (
+            "After centring, an outlier is <<as far from|nearer to>> the other rows <<as|than>> before."
+        ),
+        "standardising": (
+            "After each feature is standardised, an outlier can <<still|no longer>> turn the first component."
+        ),
+        "robust": (
+            "Penalising distances instead of their squares gives extreme rows <<more|less>> pull on the fit."
+        ),
+        "masking": (
+            "An outlier that has captured the first component stands out most in its "
+            "<<distance from|score on>> that component."
+        ),
+        "route": "PCA by the SVD is <<less|as>> sensitive to outliers <<than|as>> PCA by the covariance.",
+    }
+    return own, general
+
+
+def _first_edition(percent: int, factor: int) -> dict[str, str]:
     return {
         "square": (
             f"A row {factor} times as far from the mean as another contributes {factor**2} times as much "
@@ -52,7 +97,7 @@ def generate(rng: RandomState) -> Record:
         cloud_rows=rng.randint(8, 26),
         cloud_variances=[strong, float(to_figures(strong * rng.uniform(0.2, 0.6), 2))],
         named_percent=percent,
-        outlier_claims=draw_statements(rng, _claims(percent, rng.randint(3, 11))),
+        outlier_claims=draw_claims(rng, _twins(percent), _first_edition(percent, rng.randint(3, 11))),
     )
 
 

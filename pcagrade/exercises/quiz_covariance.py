@@ -5,6 +5,7 @@ from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Number, Record
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import draw_question
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
 
@@ -19,8 +20,8 @@ def generate(rng: RandomState) -> Record:
         S=to_figures([[variances[0], covariance], [covariance, variances[1]]], 3),
         v=rng.choice(np.arange(1, 6), 2, replace=False) * [1, rng.choice([-1, 1])],
         degrees=rng.randint(15, 76),
-        direction_question=rng.choice(DIRECTION_QUESTIONS),
-        extreme_question=rng.choice(EXTREME_QUESTIONS),
+        direction_question=draw_question(rng, DIRECTION_QUESTIONS, uneven="across"),
+        extreme_question=draw_question(rng, EXTREME_QUESTIONS, uneven="deviation"),
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Record
+from pcagrade.exercises.pools import draw_question
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
 
@@ -22,7 +23,7 @@ def generate(rng: RandomState) -> Record:
         component=component,
         eigenvalue=float(to_figures(spread**2, 3)),
         point=np.round(mean + along * component + across * component[::-1] * [-1, 1], 1),
-        question=rng.choice(QUESTIONS),
+        question=draw_question(rng, QUESTIONS, uneven="distance"),
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Number, Record
+from pcagrade.exercises.pools import draw_question
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
 
@@ -20,7 +21,7 @@ def generate(rng: RandomState) -> Record:
         n=rng.randint(12, 50),
         m=m,
         k=k,
-        share_question=rng.choice(SHARE_QUESTIONS),
+        share_question=draw_question(rng, SHARE_QUESTIONS, uneven="remaining"),
         error_question=rng.choice(ERROR_QUESTIONS),
     )
 

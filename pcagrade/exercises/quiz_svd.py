@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Record
+from pcagrade.exercises.pools import draw_question
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
 
@@ -19,7 +20,7 @@ def generate(rng: RandomState) -> Record:
         ddof=rng.randint(2),
         component=rng.randint(1, 4),
         row_of_u=rng.randint(101, 500, 3) * rng.choice([-1, 1], 3) / 1000,
-        question=rng.choice(QUESTIONS),
+        question=draw_question(rng, QUESTIONS, uneven="score"),
     )
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Vector, draw_statements
+from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Vector
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.proofs.theorems import PROJECTED_VARIANCE, RAYLEIGH_IDENTITY
 
 # Three perpendicular rows of small whole numbers each.
@@ -16,7 +17,36 @@ _FRAMES = (
 )
 
 
-def _claims(low: float, middle: float, high: float, target: float, factor: int) -> dict[str, str]:
+def _twins(low: float, middle: float, high: float, target: float) -> Twins:
+    own = {
+        "upper-bound": rf"For your $S$, <<no|some>> unit vector has $u^\top S u > {high:g}$.",
+        "lower-bound": rf"For your $S$, <<no|some>> unit vector has $u^\top S u < {low:g}$.",
+        "perpendicular": (
+            "For your $S$, <<some|no>> unit vector perpendicular to the best direction has "
+            rf"$u^\top S u > {middle:g}$."
+        ),
+        "target": rf"For your $S$, <<some|no>> unit vector has $u^\top S u = {target:g}$.",
+    }
+    general = {
+        "trace": (
+            r"For your $S$, the largest $u^\top S u$ over unit vectors is <<less than|equal to>> "
+            r"$\operatorname{tr}(S)$."
+        ),
+        "maximisers": (
+            r"For your $S$, exactly <<one unit vector makes|two unit vectors make>> $u^\top S u$ as large "
+            "as it can be."
+        ),
+        "rescaling": r"Multiplying $u \ne 0$ by 3 leaves $u^\top S u / <<\|u\||\|u\|^2>>$ as it was.",
+        "diagonal": "Each diagonal entry of a covariance is at <<least|most>> its smallest eigenvalue.",
+        "round-cloud": (
+            "If a covariance is <<a diagonal matrix|a multiple of $I$>>, every direction has the same "
+            "variance."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(low: float, middle: float, high: float, target: float, factor: int) -> dict[str, str]:
     form = r"u^\top S u"
     return {
         "upper-bound": rf"For your $S$, every unit vector has ${form} \le {high:g}$.",
@@ -47,7 +77,12 @@ def generate(rng: RandomState) -> Record:
         eigenvectors=rng.permutation(frame),
         v=rng.choice([-3, -2, -1, 1, 2, 3], 3),
         bounds=Record(low=low, middle=middle, high=high, target=target),
-        rayleigh_claims=draw_statements(rng, _claims(low, middle, high, target, rng.randint(2, 10)), 6),
+        rayleigh_claims=draw_claims(
+            rng,
+            _twins(low, middle, high, target),
+            _first_edition(low, middle, high, target, rng.randint(2, 10)),
+            6,
+        ),
     )
 
 

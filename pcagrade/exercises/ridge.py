@@ -3,13 +3,59 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Bound, Exercise, Number, Record, Statements, Vector, draw_statements
+from pcagrade.authoring import Bound, Exercise, Number, Record, Statements, Vector
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
 
 
-def _claims(alpha: float, component: int) -> dict[str, str]:
+def _twins() -> Twins:
+    own = {
+        "own-third": (
+            r"With your $\alpha$, ridge keeps <<more|less>> than 60% of the least-squares coefficient along "
+            "component 3."
+        ),
+        "own-target": (
+            r"For another target, which depends on your weakest component alone, ridge with your $\alpha$ "
+            "would keep <<more|less>> than 21% of the coefficient along it."
+        ),
+        "own-lifted": (
+            r"With your $\alpha$, the largest eigenvalue of $X_c^\top X_c + \alpha I$ is <<more|less>> than "
+            "7.5 times its smallest."
+        ),
+        "own-length": r"On your data, $w_\alpha$ has <<more|less>> than 63% of the length of $w_0$.",
+    }
+    general = {
+        "eigenvectors": (
+            r"For $\alpha > 0$, $X_c^\top X_c + \alpha I$ has the same <<eigenvectors|eigenvalues>> as "
+            r"$X_c^\top X_c$."
+        ),
+        "weak-signal": (
+            "Ridge shrinks the coefficient along the <<weakest|strongest>> component by the largest fraction."
+        ),
+        "zeros": r"A large enough finite $\alpha$ makes your factor $f_5$ <<nearly|exactly>> zero.",
+        "target": r"The factors $f_j$ would change with another <<target $y$|penalty $\alpha$>>.",
+        "hard-cut": (
+            "Regression on the top $k$ components is like using factors of $<<1 / k|1>>$ for those and 0 "
+            "for the others."
+        ),
+        "singular": (
+            r"If two features are identical, ridge with $\alpha > 0$ has <<one solution|many solutions>>."
+        ),
+        "unstable": (
+            "Least-squares coefficients are most sensitive to noise in $y$ along the <<strongest|weakest>> "
+            "component."
+        ),
+        "units": (
+            r"At a fixed $\alpha > 0$, a new unit for one feature generally <<preserves|changes>> ridge's "
+            "predictions."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(alpha: float, component: int) -> dict[str, str]:
     return {
         "own-half": (
             f"With your $\\alpha = {alpha:g}$, ridge keeps more than half of the least-squares coefficient "
@@ -47,7 +93,7 @@ def generate(rng: RandomState) -> Record:
         alpha=alpha,
         component=rng.randint(2, d + 1),
         named_component=named_component,
-        ridge_claims=draw_statements(rng, _claims(alpha, named_component)),
+        ridge_claims=draw_claims(rng, _twins(), _first_edition(alpha, named_component)),
     )
 
 

@@ -3,15 +3,58 @@
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.authoring import Exercise, Integer, Number, Record, Statements, draw_statements
+from pcagrade.authoring import Exercise, Integer, Number, Record, Statements
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
 
 ROWS, FEATURES = 60, 15
 
 
-def _claims(percent: int, count: int) -> dict[str, str]:
+def _twins(percent: int, count: int) -> Twins:
+    own = {
+        "own-quiet": (
+            f"The top {count} components of your quiet recording hold <<more|less>> than {percent}% of its "
+            "variance."
+        ),
+        "own-errors": (
+            f"With {count} components kept, the mean squared reconstruction error of your noisy recording "
+            "is <<more|less>> than 8.7 times that of your quiet one."
+        ),
+        "own-lift": (
+            "Further independent noise of variance 5 in every sensor would be expected to raise the total "
+            "variance of your quiet recording by <<more|less>> than 110%."
+        ),
+        "own-floor": (
+            "The components on the floor of your quiet plot together hold <<more|less>> than 6.3% of that "
+            "recording's variance."
+        ),
+    }
+    general = {
+        "every-plot": "As the noise rises, the elbow of a scree plot becomes <<harder|easier>> to place.",
+        "lift": (
+            "Independent noise of variance $s^2$ in each of your sensors adds $s^2$ to "
+            "<<each eigenvalue|the trace>> of the population covariance."
+        ),
+        "more-factors": (
+            "With the same hidden factors and more noise, a variance threshold tends to keep "
+            "<<just as many|more>> components."
+        ),
+        "slope": (
+            "A sample of pure noise, with equal variance in every feature, gives a <<level|sloping>> scree "
+            "plot."
+        ),
+        "signal": f"A threshold such as {percent}% measures a share of the <<total|signal's>> variance.",
+        "validation": (
+            "With no elbow in the scree plot, held-out error on a prediction task can <<no longer|still>> "
+            "choose $k$."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(percent: int, count: int) -> dict[str, str]:
     return {
         "every-plot": "Every scree plot has one clear elbow, so the elbow rule needs no judgement.",
         "lift": (
@@ -59,7 +102,7 @@ def generate(rng: RandomState) -> Record:
         noisy=to_figures(noisy, 3),
         percent=percent,
         named_count=count,
-        scree_claims=draw_statements(rng, _claims(percent, count)),
+        scree_claims=draw_claims(rng, _twins(percent, count), _first_edition(percent, count)),
     )
 
 

@@ -1,6 +1,7 @@
 """When PCA helps a classifier, and when it throws the label away."""
 
 from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 from numpy.random import RandomState
@@ -19,10 +20,11 @@ from pcagrade.authoring import (
     WrongForm,
     as_array,
     as_items,
-    draw_statements,
+    edition_of,
     series,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array, to_binary_places
 from pcagrade.maths.compare import direction_gap
@@ -42,14 +44,73 @@ _VARIANCES = np.r_[20.0, np.geomspace(8, 0.7, 39), 0.4 * 0.7 ** np.arange(10)]
 
 def _dataset(rng: RandomState, signal: int) -> Record:
     d = len(_VARIANCES)
-    y = np.r_[sampling.labels(rng, ROWS), sampling.labels(rng, ROWS)]
-    scores = sampling.labelled_scores(rng, y, _VARIANCES, signal, shift=rng.uniform(1.3, 2.2))
+    if edition_of(rng) == 1:
+        y = np.r_[sampling.labels(rng, ROWS), sampling.labels(rng, ROWS)]
+        scores = sampling.labelled_scores(rng, y, _VARIANCES, signal, shift=rng.uniform(1.3, 2.2))
+    else:
+        # The accuracy of a guess, and the best one, each range over several tolerances.
+        ones = 0.5 + rng.choice([-1, 1]) * rng.uniform(0.01, 0.22)
+        shift = NormalDist().inv_cdf(round(rng.uniform(0.83 if signal else 0.9, 0.99), 3))
+        y = np.r_[sampling.labels(rng, ROWS, ones), sampling.labels(rng, ROWS, ones)]
+        scores = sampling.labelled_scores(rng, y, _VARIANCES, signal, shift)
+        # Unequal classes add less variance, which would move the signal down the spectrum.
+        scores[:, signal] *= np.sqrt((1 + shift**2) / (1 + 4 * ones * (1 - ones) * shift**2))
     rotation = to_binary_places(sampling.orthonormal(rng, d, d), 16)
     X = to_binary_places(scores, 10) @ rotation.T + rng.randint(-5, 6, d)
     return Record(X_train=X[:ROWS], y_train=y[:ROWS], X_test=X[ROWS:], y_test=y[ROWS:])
 
 
-def _claims(name: str, kept: int) -> dict[str, str]:
+def _twins(name: str, kept: int) -> Twins:
+    own = {
+        "own-data": (
+            f"On your dataset {name}, the top {kept} components give a test accuracy <<above|below>> 0.8."
+        ),
+        "own-baseline": (
+            f"On your dataset {name}, guessing the commoner training class for every row gives a test "
+            "accuracy <<above|below>> 0.61."
+        ),
+        "own-share": (
+            "In your dataset with the low-variance signal, the component that carries the label holds "
+            "<<more|less>> than 0.048% of the training variance."
+        ),
+        "own-fisher": (
+            "Fisher's direction, cut halfway between the training class means, has a <<higher|lower>> test "
+            "accuracy on your dataset A than on B."
+        ),
+    }
+    general = {
+        "threshold": (
+            "Keeping 95% of the variance puts a limit on the <<loss of accuracy|reconstruction error>>."
+        ),
+        "labels": "Shuffling the labels would leave <<Fisher's direction|the first component>> unchanged.",
+        "validation": (
+            "For a classifier, <<held-out accuracy|a variance share>> is the sounder way to choose $k$."
+        ),
+        "both-splits": (
+            "For an honest test score, PCA is fitted on the training rows <<without|together with>> the "
+            "test rows."
+        ),
+        "alignment": (
+            "Reduction is safe for a task when the directions that <<vary most|predict it>> are among "
+            "those kept."
+        ),
+        "fisher": (
+            "<<Fisher's direction|The first component>> can find a class signal wherever it lies in the "
+            "spectrum."
+        ),
+        "more-rows": (
+            "With many more rows, a low-variance class signal <<moves to the top of|keeps its place in>> "
+            "the spectrum."
+        ),
+        "all-kept": (
+            "With every component kept, an unpenalised linear classifier does <<as well as|worse than>> on "
+            "the original features."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(name: str, kept: int) -> dict[str, str]:
     return {
         "threshold": "Keeping 95% of the variance guarantees that little of the accuracy is lost.",
         "labels": "PCA would find the same components if the labels were shuffled.",
@@ -72,7 +133,7 @@ def _claims(name: str, kept: int) -> dict[str, str]:
 
 def generate(rng: RandomState) -> Record:
     name, kept = "AB"[rng.randint(2)], rng.randint(2, 21)
-    claims = draw_statements(rng, _claims(name, kept))
+    claims = draw_claims(rng, _twins(name, kept), _first_edition(name, kept))
     first, second = rng.permutation([0, rng.randint(40, 50)])
     return Record(A=_dataset(rng, first), B=_dataset(rng, second), asked_about=name, signal_claims=claims)
 
@@ -226,7 +287,7 @@ exercise = Exercise(
             ("A", "B"),
             hint=(
                 "Plot test accuracy against k for both datasets. How many components does each need before "
-                "it leaves chance?"
+                "it beats always guessing the same class?"
             ),
         ),
         Integer(

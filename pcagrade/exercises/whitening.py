@@ -14,10 +14,10 @@ from pcagrade.authoring import (
     Statements,
     Trial,
     as_array,
-    draw_statements,
     series,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.maths.sampling import log_uniform
 from pcagrade.proofs.theorems import OWN_WHITENING_FAMILIES, WHITENING, own_whitening
@@ -78,7 +78,54 @@ def whitened_cloud(trial: Trial) -> Plot:
     )
 
 
-def _claims(floor: float, factor: int, kept: int) -> dict[str, str]:
+def _twins(floor: float, factor: int, kept: int) -> Twins:
+    own = {
+        "floor-half": (
+            rf"Dividing by $\sqrt{{\lambda + {floor:g}}}$ instead of $\sqrt{{\lambda}}$ leaves your weakest "
+            "direction with variance <<below|above>> 0.5."
+        ),
+        "kept-gain": (
+            f"Whitening only your top {kept} components stretches the last of them <<more|less>> than "
+            f"{factor} times as much as the first."
+        ),
+        "own-step": (
+            "Whitening turns a step of length 1 along your strongest direction into one that is "
+            "<<longer|shorter>> than 0.26."
+        ),
+        "own-stretched": (
+            "Whitening with every component kept lengthens <<at least|fewer than>> 5 of your principal "
+            "directions."
+        ),
+    }
+    general = {
+        "rotation": (
+            "Multiplying whitened scores by any <<invertible|orthogonal>> matrix leaves their covariance "
+            "the identity."
+        ),
+        "independence": (
+            "Whitening makes the coordinates of the data <<independent|uncorrelated>>, whatever its "
+            "distribution."
+        ),
+        "some-kept": (
+            f"With <<all|the top {kept}>> of your components kept, distance between whitened points is "
+            "their Mahalanobis distance in the original space."
+        ),
+        "conditioning": (
+            "Whitened with every component, your data has a covariance with <<condition number|trace>> 1."
+        ),
+        "per-feature": (
+            "Dividing each centred feature by its standard deviation whitens the data if the features "
+            "<<share one unit|are uncorrelated>>."
+        ),
+        "floor-exact": rf"Dividing by $\sqrt{{\lambda + {floor:g}}}$ gives variances <<below|of exactly>> 1.",
+        "weak-noise": (
+            "Whitening makes a direction that holds only faint noise <<larger|smaller>> beside the signal."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(floor: float, factor: int, kept: int) -> dict[str, str]:
     return {
         "rotation": (
             "Multiplying whitened scores by an orthogonal matrix leaves their covariance the identity."
@@ -121,7 +168,7 @@ def generate(rng: RandomState) -> Record:
         floor=floor,
         factor=factor,
         kept=kept,
-        whitening_claims=draw_statements(rng, _claims(floor, factor, kept)),
+        whitening_claims=draw_claims(rng, _twins(floor, factor, kept), _first_edition(floor, factor, kept)),
     )
 
 

@@ -14,9 +14,9 @@ from pcagrade.authoring import (
     Statements,
     Trial,
     as_array,
-    draw_statements,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap
@@ -47,7 +47,38 @@ def directions_behaviour(trial: Trial) -> Array:
     return np.append(np.abs(last[:8]) / np.linalg.norm(last), _are_unit(directions))
 
 
-def _claims(n: int, d: int, count: int) -> dict[str, str]:
+def _twins(count: int) -> Twins:
+    own = {
+        "own-exact": f"The top {count} components reconstruct your rows <<exactly|only approximately>>.",
+        "own-size": "On your data, $S$ has <<more|fewer>> than 150 times as many entries as $G$.",
+        "own-gram-trace": "On your data, the trace of $G$ is <<above|below>> 72000.",
+        "own-zeros": "In exact arithmetic, <<more|fewer>> than 180 of the eigenvalues of your $S$ are zero.",
+    }
+    general = {
+        "inverse": "Your covariance $S$ is <<invertible|singular>>.",
+        "shared": (
+            r"On your data, $X_c X_c^\top$ and $X_c^\top X_c$ have the same number of <<zero|non-zero>> "
+            "eigenvalues."
+        ),
+        "same-vectors": (
+            "Up to its length, the top eigenvector of $G$ lists the first component's "
+            "<<scores|loadings on the features>>."
+        ),
+        "new-row": "Your components with non-zero variance reconstruct a <<training|new>> row exactly.",
+        "cost": r"For $n \ll d$, a thin SVD of $X_c$ takes on the order of $<<n d^2|n^2 d>>$ operations.",
+        "evidence": (
+            "If fewer than $n$ components hold all the variance of $n$ rows, that shows that the "
+            "<<sample|population>> lies in fewer than $n$ dimensions."
+        ),
+        "span": (
+            "A principal direction with non-zero variance is a linear combination of the <<columns|rows>> "
+            "of $X_c$."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(n: int, d: int, count: int) -> dict[str, str]:
     return {
         "inverse": f"Your ${d} \\times {d}$ covariance has an inverse.",
         "shared": "$X_c X_c^\\top$ and $X_c^\\top X_c$ have the same non-zero eigenvalues.",
@@ -77,7 +108,11 @@ def generate(rng: RandomState) -> Record:
     factors = rng.standard_normal((n, 3)) @ rng.standard_normal((3, d))
     X = sampling.log_uniform(rng, 1, 6) * (factors + rng.standard_normal((n, d))) + rng.uniform(10, 30, d)
     count = n - rng.randint(1, 3)
-    return Record(X=np.round(X, 2), named_count=count, wide_claims=draw_statements(rng, _claims(n, d, count)))
+    return Record(
+        X=np.round(X, 2),
+        named_count=count,
+        wide_claims=draw_claims(rng, _twins(count), _first_edition(n, d, count)),
+    )
 
 
 exercise = Exercise(

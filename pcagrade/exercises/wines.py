@@ -11,9 +11,9 @@ from pcagrade.authoring import (
     Statements,
     Table,
     Vector,
-    draw_statements,
 )
 from pcagrade.exercises import bounds
+from pcagrade.exercises.pools import Twins, draw_claims
 
 MEASUREMENTS = (
     "alcohol",
@@ -30,7 +30,56 @@ MEASUREMENTS = (
 COLUMNS = 8
 
 
-def _claims(first: str, second: str, cultivar: int) -> dict[str, str]:
+def _twins(first: str, second: str, cultivar: int) -> Twins:
+    own = {
+        "own-signs": (
+            f"On your first component, `{first}` and `{second}` have loadings of "
+            "<<opposite signs|the same sign>>."
+        ),
+        "own-weight": (
+            f"Your second component weights `{first}` <<more|less>> heavily than `{second}`, ignoring sign."
+        ),
+        "own-side": (
+            f"Along your first component, the average wine of cultivar {cultivar} and the arrow of "
+            f"`{first}` lie on <<the same side|opposite sides>> of the origin."
+        ),
+        "own-plane": (
+            "The two components of your biplot hold <<more|less>> than 63% of the standardised variance."
+        ),
+        "own-wine": (
+            f"Along your first component, the wine `X[0]` and the arrow of `{first}` lie on "
+            "<<the same side|opposite sides>> of the origin."
+        ),
+        "own-wines": (
+            "In your plot of the scores, the wine `X[1]` lies <<farther from|nearer to>> the origin than "
+            "`X[2]`."
+        ),
+    }
+    general = {
+        "mirror": (
+            "Mirroring a biplot's points and arrows together <<preserves|changes>> what it says about the "
+            "wines."
+        ),
+        "short": (
+            "A short arrow in this biplot means that the standardised measurement varies little in the "
+            "<<whole sample|plotted plane>>."
+        ),
+        "angle": (
+            "The angle between two arrows is a better guide to their measurements' correlation when both "
+            "are <<long|short>>."
+        ),
+        "labels": (
+            "PCA picks the plotted plane so as to spread out the <<cultivars' means|wines>> as far as it can."
+        ),
+        "units": (
+            "Multiplying the `proline` column by 1000 <<after|before>> standardising leaves the biplot as "
+            "it is."
+        ),
+    }
+    return own, general
+
+
+def _first_edition(first: str, second: str, cultivar: int) -> dict[str, str]:
     return {
         "own-signs": f"On your first component, `{first}` and `{second}` have loadings of opposite signs.",
         "own-side": (
@@ -57,7 +106,9 @@ def generate(rng: RandomState, wine: Table) -> Record:
         sample=sample,
         named_pair=pair,
         named_cultivar=cultivar,
-        wine_claims=draw_statements(rng, _claims(first, second, cultivar)),
+        wine_claims=draw_claims(
+            rng, _twins(first, second, cultivar), _first_edition(first, second, cultivar)
+        ),
     )
 
 

@@ -1,15 +1,12 @@
 """Select-the-true-statements parts, drawn from a pool."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
-from string import ascii_lowercase
+from math import isclose
 from typing import Any
 
-from numpy.random import RandomState
-
-from pcagrade.maths.sampling import seed_words
 from pcagrade.parts.base import Attempt, Lenience, Part, Question, Remedy, Render
 from pcagrade.parts.forms import describe, in_words
 from pcagrade.parts.keys import AnswerKey
@@ -17,56 +14,67 @@ from pcagrade.parts.value import Value
 from pcagrade.parts.verdicts import Misconception, Status, Verdict, WrongForm, correct
 from pcagrade.plain import Record
 
+Truth = bool | Callable[[Record], Any]
 
-class Dealer(RandomState):
-    """The generator of one variant. It notes each draw of statements, and can repeat `earlier` ones.
 
-    A repeated draw uses up the same random numbers however the pool has changed, so no other value moves.
-    With `reword`, a statement that is still in the pool takes its text from there.
+@dataclass(frozen=True)
+class Exceeds:
+    """A truth: that one quantity is above another. Each is a number or a function of the given values.
+
+    A variant that draws the statement is drawn again if they lie within the fraction `margin` of each other.
     """
 
-    def __init__(self, seed: int, earlier: Sequence[Record] = (), reword: bool = False) -> None:
-        super().__init__(seed_words(seed))
-        self.earlier, self.reword = earlier, reword
-        self.dealt: list[Record] = []
+    first: float | Callable[[Record], Any]
+    second: float | Callable[[Record], Any]
+    margin: float = 0.02
+
+    def __call__(self, given: Record) -> bool:
+        return bool(_worked_out(self.first, given) > _worked_out(self.second, given))
+
+    def is_close(self, given: Record) -> bool:
+        return isclose(_worked_out(self.first, given), _worked_out(self.second, given), rel_tol=self.margin)
 
 
-def draw_statements(rng: RandomState, pool: Mapping[str, str], count: int = 5) -> Record:
-    """`count` statements from a pool of id → text, lettered from a. Students can read the ids."""
-    dealer = rng if isinstance(rng, Dealer) else Dealer(0)
-    if len(dealer.dealt) < len(dealer.earlier):
-        earlier = dealer.earlier[len(dealer.dealt)]
-        size = len(rng.permutation(earlier.pool_size or len(pool)))
-        texts = {
-            s.id: pool.get(s.id, s.text) if dealer.reword else s.text for s in earlier.statements.values()
-        }
-    else:
-        ids, size = list(pool), len(pool)
-        texts = {ids[index]: pool[ids[index]] for index in rng.permutation(size)[:count]}
-    drawn = Record(
-        {ascii_lowercase[i]: Record(id=name, text=text) for i, (name, text) in enumerate(texts.items())}
-    )
-    dealer.dealt.append(Record(pool_size=size, statements=drawn))
-    return drawn
+def _worked_out(value: Any, given: Record) -> Any:
+    return value(given) if callable(value) else value
 
 
 @dataclass(frozen=True)
 class Truths:
     """Whether each statement in a pool is true, as a bool or a function of the given values.
 
+    For a twin, that is the truth of its first wording, and the second has the opposite. `twins` overrides it
+    there, for an id that an earlier edition asks in one wording.
+
     `mistakes` maps a statement's id to the misconception behind misjudging it; `why` to its explanation in
     the worked solution; `hints` to what a student who misjudged it should think about, in plain text.
     """
 
-    truths: Mapping[str, bool | Callable[[Record], Any]]
+    truths: Mapping[str, Truth]
     _: KW_ONLY
+    twins: Mapping[str, Truth] = field(default_factory=dict)
     mistakes: Mapping[str, Misconception] = field(default_factory=dict)
     why: Mapping[str, str] = field(default_factory=dict)
     hints: Mapping[str, str] = field(default_factory=dict)
 
-    def holds(self, statement: str, given: Record) -> bool:
-        truth = self.truths[statement]
-        return bool(truth(given) if callable(truth) else truth)
+    @property
+    def ids(self) -> list[str]:
+        return list({**self.truths, **self.twins})
+
+    def _truth(self, statement: str, wording: int | None) -> Truth:
+        return (self.twins if wording is not None and statement in self.twins else self.truths)[statement]
+
+    def holds(self, statement: str, given: Record, wording: int | None = None) -> bool:
+        """`wording` is 0 or 1 for a twin."""
+        return bool(_worked_out(self._truth(statement, wording), given)) != (wording == 1)
+
+    def has_a_close_call(self, drawn: Record, given: Record) -> bool:
+        truths = (self._truth(each.id, each.get("wording")) for each in drawn.values())
+        return any(isinstance(truth, Exceeds) and truth.is_close(given) for truth in truths)
+
+    def mistake_behind(self, statement: Record, is_true: bool) -> Misconception | None:
+        """Ticking a twin's false wording shows its mistake. Doubting the true one need not."""
+        return None if is_true and "wording" in statement else self.mistakes.get(statement.id)
 
     def hint_for(self, statement: str) -> str:
         known = self.mistakes.get(statement)
@@ -132,8 +140,8 @@ class Statements(Value):
         earned = verdict.message if is_all_or_none else _reckoning(ticked, true, len(drawn), verdict.credit)
         hints = [f"({x}) {hint}" for x, name in misjudged.items() if (hint := truths.hint_for(name))]
         # Ticking all or none says nothing of what a student believes.
-        believed = [] if is_all_or_none else [name for name in misjudged.values() if name in truths.mistakes]
-        first, *others = list(dict.fromkeys(truths.mistakes[name].code for name in believed)) or [""]
+        believed = [] if is_all_or_none else [truths.mistake_behind(drawn[x], x in true) for x in misjudged]
+        first, *others = list(dict.fromkeys(known.code for known in believed if known)) or [""]
         return replace(
             verdict,
             message=f"You {', and '.join(filter(None, slips))}. {earned}",
@@ -143,7 +151,7 @@ class Statements(Value):
         )
 
     def choices(self, remedy: Remedy, private: Truths) -> Mapping[str, str]:
-        return dict.fromkeys(private.truths if remedy is Remedy.VOID_STATEMENT else (), "")
+        return dict.fromkeys(private.ids if remedy is Remedy.VOID_STATEMENT else (), "")
 
     def drawn_choices(self, stated: Record) -> Mapping[str, str]:
         return {statement.id: statement.text for statement in stated[self.id].values()}
@@ -172,14 +180,14 @@ class Statements(Value):
             for letter, statement in drawn.items()
             if (
                 letter in released.value
-                if released and statement.id not in private.truths
-                else private.holds(statement.id, working)
+                if released and statement.id not in private.ids
+                else private.holds(statement.id, working, statement.get("wording"))
             )
         }
         flips = tuple(
-            (private.mistakes[statement.id].code, "".join(sorted(true ^ {letter})))
+            (known.code, "".join(sorted(true ^ {letter})))
             for letter, statement in drawn.items()
-            if statement.id in private.mistakes
+            if (known := private.mistake_behind(statement, letter in true))
         )
         return AnswerKey("".join(sorted(true)), flips)
 

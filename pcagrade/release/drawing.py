@@ -1,6 +1,6 @@
 """Deciding everything random in a release: variants for new students, and cases for new functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -40,7 +40,8 @@ def extend_release(
     new_parts = [part for part in assignment.parts_with_cases if part not in suites]
     suites |= sorted(map_jobs(partial(_packed_suite, assignment, secret), new_parts, processes))
     lacking = [entry for entry in entries.values() if assignment.exercises.keys() - entry.variants.keys()]
-    for entry in map_jobs(partial(with_variants, assignment, secret), lacking, processes):
+    draw = partial(with_variants, assignment, secret, editions=release.editions)
+    for entry in map_jobs(draw, lacking, processes):
         entries[entry.student.id] = entry
         advance()
     return release.changed(entries, suites=suites)
@@ -62,12 +63,16 @@ def _reworded_entry(scheme: MarkScheme, entry: Entry) -> Entry:
 
 
 @author_errors()
-def with_variants(assignment: Assignment, secret: Secret, entry: Entry) -> Entry:
+def with_variants(
+    assignment: Assignment, secret: Secret, entry: Entry, editions: Mapping[str, int] | None = None
+) -> Entry:
+    """`editions` are those of the rest of the class, which a student who joins late gets too."""
     variants = dict(entry.variants)
     for name, exercise in assignment.exercises.items():
         if name in variants:
             continue
         solution = assignment.solutions[name]
+        solution = solution.in_edition((editions or {}).get(name, solution.edition))
         seed_for = partial(secret.seed, assignment.name, match_key(entry.student.id), name)
         try:
             with author_errors():

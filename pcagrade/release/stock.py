@@ -1,6 +1,6 @@
 """A stock: practice on an exercise whose solution has to stay private, as other numbers and plain data."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import islice
 from typing import Any, cast
@@ -58,10 +58,11 @@ def _new_variants(
 
 
 @author_errors()
-def draw_stock(name: str, release: Release, classes: Iterable[Release], secret: Secret) -> Stock:
+def draw_stock(name: str, release: Release, classes: Sequence[Release], secret: Secret) -> Stock:
     """On numbers that no student of `classes` has. Every release of a course draws the same ones."""
     practised = single_exercise(name, release.assignment.library)
     exercise, solution = practised.exercises[name], practised.solutions[name]
+    solution = solution.in_edition(min(each.editions.get(name, solution.edition) for each in classes))
     taken = {
         numbers_of(variant)
         for each in classes
@@ -143,7 +144,8 @@ def clear_of(posted: Set[str], release: Release, earlier: Release, secret: Secre
             if name in handed_out or numbers_of(variant) not in posted:
                 continue
             seed_for = partial(secret.seed, assignment.name, match_key(student), name)
-            other = next(_new_variants(variant.exercise, assignment.solutions[name], seed_for, posted), None)
+            solution = assignment.solutions[name].in_edition(release.editions[name])
+            other = next(_new_variants(variant.exercise, solution, seed_for, posted), None)
             if other is None:
                 raise InputError(
                     f"assignments/{assignment.name}.toml: every variant of {name!r} has gone out for "

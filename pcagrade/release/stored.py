@@ -26,6 +26,7 @@ from pcagrade.intake.archives import UnreadableSubmission
 from pcagrade.intake.candidates import contenders
 from pcagrade.intake.submission import Submission, gather, submission_in
 from pcagrade.parts.cases import Suite
+from pcagrade.parts.dealing import edition_of_seed
 from pcagrade.parts.keys import AnswerKey
 from pcagrade.roster.people import Roster, Student
 
@@ -161,6 +162,15 @@ class Release:
     @cached_property
     def roster(self) -> Roster:
         return Roster(self.stored.id_column, tuple(entry.student for entry in self.stored.entries))
+
+    @cached_property
+    def editions(self) -> dict[str, int]:
+        """The edition in which the class has each exercise that it has."""
+        return {
+            name: edition_of_seed(variant.seed)
+            for entry in self.stored.entries
+            for name, variant in entry.variants.items()
+        }
 
     def entry(self, student: str) -> Entry:
         found = self.roster.find(student)

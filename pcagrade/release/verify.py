@@ -1,6 +1,6 @@
 """Testing an assignment on many variants before anyone meets it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from pcagrade.grading.parallel import map_jobs
 from pcagrade.grading.result import PartResult
 from pcagrade.parts.verdicts import Status
 from pcagrade.release.drawing import empty_release, with_variants
+from pcagrade.release.guessing import Asked, asked_in
 from pcagrade.release.posted import posted_problems, solution_problems
 from pcagrade.release.solve import model_answers
 from pcagrade.release.stored import Entry, MarkScheme
@@ -27,10 +28,14 @@ from pcagrade.sandbox.standins import close_figures
 
 @dataclass(frozen=True)
 class Finding:
-    """One variant or one function's cases, and what is wrong there, if anything."""
+    """One variant or one function's cases, and what is wrong there, if anything.
+
+    `asked` has a variant's values, by part.
+    """
 
     subject: str
     problems: tuple[str, ...]
+    asked: Mapping[str, Asked] | None = None
 
 
 def verify(assignment: Assignment, secret: Secret, variants: int, processes: int) -> Iterator[Finding]:
@@ -87,7 +92,8 @@ def _verify_variant(scheme: MarkScheme, secret: Secret, number: int) -> Finding:
             with_variants(scheme.assignment, secret, Entry(student=Student(subject, "", {})))
         )
         with author_errors():
-            return Finding(subject, tuple(_problems(scheme, paper, first=number == 1)))
+            problems = tuple(_problems(scheme, paper, first=number == 1))
+        return Finding(subject, problems, asked_in(paper.variants.values(), paper.keys))
     except AuthorError as error:
         return Finding(subject, (str(error),))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pcagrade.course.folder import SECRET_FILE, Course, Secret
+from pcagrade.course.importer import author_errors
 from pcagrade.course.kit import PRACTICE_KIT
 from pcagrade.course.outputs import write_outputs
 from pcagrade.errors import AuthorError, InputError
@@ -12,6 +13,7 @@ from pcagrade.files import digest_of, write_whole
 from pcagrade.grading.parallel import available_cores
 from pcagrade.release import handouts, practice
 from pcagrade.release.drawing import empty_release, extend_release, reworded
+from pcagrade.release.guessing import Guesses, best_guesses
 from pcagrade.release.identities import Renaming, merged
 from pcagrade.release.kits import shared_kit, with_lookups
 from pcagrade.release.notebooks import as_notebook, as_script, handout_cells
@@ -38,6 +40,14 @@ class Released:
     renamings: list[Renaming]
     kept: list[tuple[Path, Path]]
     practice: list[str]
+
+
+@dataclass(frozen=True)
+class Verified:
+    """`guesses` is None if there are problems, or too few variants."""
+
+    problems: list[str]
+    guesses: Guesses | None
 
 
 def course_roster(course: Course, file: Path, id_column: str | None) -> Roster:
@@ -122,19 +132,30 @@ def _hand_out(
     return kept
 
 
+def verify_assignment(
+    course: Course, name: str, variants: int, processes: int | None = None, progress: Progress = unseen
+) -> Verified:
+    # With no secret, as in a clone on CI, any variants will do.
+    secret = course.secret() if (course.root / SECRET_FILE).exists() else Secret(b"verify")
+    assignment, problems, asked = open_assignment(course, name), set[str](), {}
+    with progress("Verifying", variants) as advance:
+        for finding in verify(assignment, secret, variants, processes or available_cores()):
+            problems.update(f"{finding.subject}: {problem}" for problem in finding.problems)
+            if finding.asked is not None:
+                asked[finding.subject] = finding.asked
+            advance()
+    if problems:
+        return Verified(sorted(problems), None)
+    # Processes finish in any order, and the report must not depend on it.
+    in_order = [asked[subject] for subject in sorted(asked)]
+    with author_errors():
+        return Verified([], best_guesses(list(assignment.parts.values()), in_order))
+
+
 def problems_of(
     course: Course, name: str, variants: int, processes: int | None = None, progress: Progress = unseen
 ) -> list[str]:
-    # With no secret, as in a clone on CI, any variants will do.
-    secret = course.secret() if (course.root / SECRET_FILE).exists() else Secret(b"verify")
-    problems: set[str] = set()
-    with progress("Verifying", variants) as advance:
-        for finding in verify(
-            open_assignment(course, name), secret, variants, processes or available_cores()
-        ):
-            problems.update(f"{finding.subject}: {problem}" for problem in finding.problems)
-            advance()
-    return sorted(problems)
+    return verify_assignment(course, name, variants, processes, progress).problems
 
 
 def write_solution(course: Course, name: str, student: str, out: Path) -> None:

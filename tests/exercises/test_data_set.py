@@ -29,11 +29,13 @@ DIGESTS = {
     "pipeline": "d680335f8d3ee452",
     "recommendation": "c61e3edcf013425b",
 }
+SECOND_EDITION = {"wines": "cf33a24899a98734", "digits": "b790726f87177dfa", "how_many": "93226793bebe13dc"}
 
 
 @cache
-def drawn(name, seed):
-    return fair_variant(LIBRARY.exercise(name), LIBRARY.solution(name), lambda attempt: 1000 * seed + attempt)
+def drawn(name, seed, edition=2):
+    solution = LIBRARY.solution(name).in_edition(edition)
+    return fair_variant(LIBRARY.exercise(name), solution, lambda attempt: 1000 * seed + attempt)
 
 
 @cache
@@ -165,7 +167,8 @@ def test_the_assignment_holds_every_exercise_and_is_worth_100_points():
 
 @pytest.mark.parametrize("name", DIGESTS)
 def test_the_first_variants_never_change(name):
-    assert digest_of([drawn(name, seed)[0].digest for seed in range(3)]) == DIGESTS[name]
+    assert digest_of([drawn(name, seed, edition=1)[0].digest for seed in range(3)]) == DIGESTS[name]
+    assert digest_of([drawn(name, seed)[0].digest for seed in range(3)]) == (DIGESTS | SECOND_EDITION)[name]
 
 
 @pytest.mark.parametrize("oracle", [wines, digits, how_many, estimator, pipeline])

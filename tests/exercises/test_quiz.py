@@ -19,12 +19,20 @@ SLOTS = [
     ("quiz_svd", "quiz_conversion", "question"),
     ("quiz_point", "quiz_new_point", "question"),
 ]
+EVEN_POOLS = {
+    "quiz_share": {"kept", "lost"},
+    "quiz_error": {"summed", "per-entry", "root"},
+    "quiz_direction": {"along", "angle"},
+    "quiz_extreme": {"largest", "smallest"},
+    "quiz_conversion": {"variance", "singular-value"},
+    "quiz_new_point": {"whitened", "rebuilt"},
+}
 
 
 @cache
-def drawn(name):
-    """The given values and the keys of thirty students."""
-    exercise, solution = Library().exercise(name), Library().solution(name)
+def drawn(name, edition=1):
+    """The given values and the keys of thirty students. The first edition asks every question."""
+    exercise, solution = Library().exercise(name), Library().solution(name).in_edition(edition)
     pairs = [fair_variant(exercise, solution, lambda n, s=student: 1000 * s + n) for student in range(30)]
     return [(variant.given, {part: key.value for part, key in keys.items()}) for variant, keys in pairs]
 
@@ -36,7 +44,8 @@ def centred_data(n, variances):
 @pytest.mark.parametrize(("name", "part", "field"), SLOTS)
 def test_a_slot_varies_in_its_question_and_its_answer(name, part, field):
     assert len({given[field] for given, _ in drawn(name)}) == 3
-    assert len({f"{keys[part]:.3g}" for _, keys in drawn(name)}) >= 27
+    assert {given[field] for given, _ in drawn(name, edition=2)} == EVEN_POOLS[part]
+    assert len({f"{keys[part]:.3g}" for _, keys in drawn(name, edition=2)}) >= 27
 
 
 def test_spectrum():

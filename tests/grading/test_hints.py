@@ -158,7 +158,10 @@ def test_no_wrong_value_however_wild_goes_without_a_hint_or_breaks_the_grader(na
 @pytest.mark.parametrize("name", WITH_VALUES)
 def test_every_bundled_statement_has_a_hint_of_its_own(name):
     for truths in values_paper(name).solutions[name].answers.values():
-        assert getattr(truths, "truths", {}).keys() <= getattr(truths, "hints", {}).keys()
+        assert (
+            set(getattr(truths, "ids", ()))
+            <= getattr(truths, "hints", {}).keys() & getattr(truths, "why", {}).keys()
+        )
 
 
 @pytest.mark.parametrize(
