@@ -122,7 +122,6 @@ solution = Solution(
                 ),
                 "unit-vectors": misconceptions.UNITS_IGNORED,
                 "equal-shares": misconceptions.PER_FEATURE,
-                "either-unit": misconceptions.UNITS_IGNORED,
             },
             why={
                 "factor": "A variance grows with the square of the factor. A standard deviation is its root.",

@@ -153,7 +153,6 @@ solution = Solution(
                 "threshold": misconceptions.VARIANCE_IS_SIGNAL,
                 "small-share": misconceptions.VARIANCE_IS_SIGNAL,
                 "both-splits": misconceptions.LEAKAGE,
-                "alignment": misconceptions.VARIANCE_IS_SIGNAL,
             },
             why={
                 "threshold": (
