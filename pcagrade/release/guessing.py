@@ -132,7 +132,9 @@ def _earnings(
             listed = {name: fmean(truths) for name, truths in seen.items()}
             for at in range(fold, len(asked), _FOLDS):
                 verdict = part.judge(
-                    _ticks(named[at], listed, counts), asked[at].key.value, Record({part.id: asked[at].statements})
+                    _ticks(named[at], listed, counts),
+                    asked[at].key.value,
+                    Record({part.id: asked[at].statements}),
                 )
                 earned[at] += verdict.credit * part.points / total
     return Earnings(fmean(earned), stdev(earned) / sqrt(len(earned)))

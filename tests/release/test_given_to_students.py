@@ -25,8 +25,11 @@ from pcagrade.course.library import Library
 from pcagrade.errors import InputError
 from pcagrade.files import unzipped
 from pcagrade.ids import match_key
+from pcagrade.release.drawing import empty_release, with_variants
 from pcagrade.release.kits import practice_kit
 from pcagrade.release.practice import refuse_giveaways
+from pcagrade.release.stock import draw_stock
+from pcagrade.release.stored import Entry
 from pcagrade.release.wheel import (
     STUDENT_PACKAGES,
     STUDENT_WHEEL,
@@ -34,6 +37,7 @@ from pcagrade.release.wheel import (
     student_requirements,
     student_wheel,
 )
+from pcagrade.roster.people import Student
 from tests.student.test_practice import stock_of
 from tests.support import (
     ROOT,
@@ -286,8 +290,17 @@ def test_stocks_of_every_open_exercise_hold_right_keys_and_nothing_that_is_grade
         keys = answer_keys(practised.variants[name], solution, {})
         graded = replace(practised, keys=keys, solutions={name: solution})
         assert all(verdicts_on(graded, answers)[part].credit == 1 for part in answers)
-    # It is near one half on every variant.
-    assert "accuracy_at_95" not in stock_of(root, "signal")[0][0].questions
+    assert "accuracy_at_95" in stock_of(root, "signal")[0][0].questions
+
+
+def test_a_stock_is_in_the_edition_of_the_class_and_leaves_out_a_number_that_hardly_changes(tmp_path):
+    root = new_course(tmp_path, ["signal"])
+    course = Course(root)
+    assignment, secret = course.assignment("pca"), course.secret()
+    entry = with_variants(assignment, secret, Entry(student=Student("ada", "", {})), {"signal": 1})
+    release = empty_release(assignment, "id", secret).changed({"ada": entry})
+    # In the first edition, it is near one half on every variant.
+    assert "accuracy_at_95" in draw_stock("signal", release, [release], secret).omit
 
 
 ROSTER = "login,student number,email,name\n" + "".join(
