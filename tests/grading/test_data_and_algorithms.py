@@ -4,10 +4,19 @@ import tomllib
 
 import pytest
 
-from pcagrade.course.folder import SECRET_FILE
+from pcagrade.course.folder import SECRET_FILE, Course
+from pcagrade.release.drawing import with_variants
+from pcagrade.release.stored import Entry
 from tests.support import ROOT, new_course, released, write
 
 CORPUS = tomllib.loads((ROOT / "tests/corpus/data_and_algorithms.toml").read_text("utf-8"))
+
+
+def first_edition_paper(root, name):
+    """The answers have numbers from those handouts written into them."""
+    release = released(root, ["s1"], name)
+    blank, editions = Entry(student=release.entry("s1").student), dict.fromkeys(release.editions, 1)
+    return release.scheme.paper(with_variants(release.assignment, Course(root).secret(), blank, editions))
 
 
 @pytest.fixture(scope="module")
@@ -15,9 +24,7 @@ def papers(tmp_path_factory):
     root = new_course(tmp_path_factory.mktemp("corpus"))
     write(root / SECRET_FILE, CORPUS["secret"])
     names = {answer["assignment"] for answer in CORPUS["answer"]}
-    return {
-        name: each.scheme.paper(each.entry("s1")) for name in names for each in [released(root, ["s1"], name)]
-    }
+    return {name: first_edition_paper(root, name) for name in names}
 
 
 @pytest.mark.parametrize(
