@@ -67,9 +67,8 @@ def say_graded(graded: Graded, is_of_the_class: bool, dry_run: bool) -> None:
     if is_of_the_class:
         absent = [s.student.id for s in done.standings if s.state is State.NOTHING_HANDED_IN]
         say_some("Nothing handed in:", absent, "in the report")
-    _say_concerns(
-        "Needs a human:", [each for each in done.concerns if is_of_the_class or each.subject in students]
-    )
+    theirs = [each for each in done.concerns if is_of_the_class or students.intersection(each.subjects)]
+    _say_concerns("Needs a human:", theirs)
 
 
 def _say_concerns(heading: str, concerns: Sequence[Concern]) -> None:

@@ -33,7 +33,7 @@ def show(handle: str) -> str:
         "student",
         mask=Mask(student, shows_names=True),
         standing=books().standing_of(student),
-        cards=cards(each for each in books().concerns() if each.subject == student),
+        cards=cards(each for each in books().concerns() if student in each.subjects),
         attempts=list(dict.fromkeys(ledger.handins[student])),
         last_used=ledger.chosen.get(student),
         runs_of=lambda handin: [run for run in runs if run.work == handin.work],

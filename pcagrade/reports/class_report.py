@@ -12,9 +12,12 @@ from pcagrade.records.standings import Standing
 from pcagrade.release.stored import Release
 from pcagrade.reports.review import Concern
 from pcagrade.reports.statistics import MIN_GROUP, ShareTable, seen_misconceptions
+from pcagrade.similarity.findings import MODEL, Findings
 
 
-def class_report(release: Release, class_: Sequence[Standing], concerns: Sequence[Concern]) -> str:
+def class_report(
+    release: Release, class_: Sequence[Standing], concerns: Sequence[Concern], similar: Findings
+) -> str:
     results = [standing.result for standing in class_ if standing.result]
     # An unreadable file says nothing about how hard a part is.
     attempted = [result for result in results if not result.unreadable]
@@ -37,6 +40,7 @@ def class_report(release: Release, class_: Sequence[Standing], concerns: Sequenc
         hard_variants=marks.hard_variants(),
         min_group=MIN_GROUP,
         concerns=[(kind, list(group)) for kind, group in groupby(concerns, lambda concern: concern.kind)],
+        like_the_model=sum(pair.other == MODEL for pair in similar.pairs),
         rows=[_row(standing) for standing in class_],
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from pcagrade.files import digest_of
 from pcagrade.grading.result import ManualMark, Result
 from pcagrade.intake.submission import PLACEHOLDER_ID
 from pcagrade.maths.arrays import to_figures
@@ -15,8 +16,11 @@ from pcagrade.records.revisions import Decision, Value
 from pcagrade.records.standings import Standing, State
 from pcagrade.release.stored import Release
 from pcagrade.reports.copying import Match, matches
+from pcagrade.similarity.findings import Findings, Group
 
-_MOST_PARTS_NAMED = 6
+_MOST_PARTS_NAMED, _MOST_STUDENTS_NAMED = 6, 8
+# Fewer model solutions than this, if they are most of the class, are an instructor's trial with `solve`.
+_A_TRIAL = 10
 
 
 class Kind(StrEnum):
@@ -35,6 +39,7 @@ class Kind(StrEnum):
     LATENESS = "Lateness"
     ANOTHER_ID = "Another id"
     COPYING = "Possible copying"
+    SIMILAR = "Similar work"
 
     @property
     def bears_on_a_grade(self) -> bool:
@@ -43,7 +48,14 @@ class Kind(StrEnum):
     @property
     def is_a_flag(self) -> bool:
         """Whether it is enough that a person has looked."""
-        return self in (Kind.UNMATCHED, Kind.PASSED_OVER, Kind.LATENESS, Kind.ANOTHER_ID, Kind.COPYING)
+        return self in (
+            Kind.UNMATCHED,
+            Kind.PASSED_OVER,
+            Kind.LATENESS,
+            Kind.ANOTHER_ID,
+            Kind.COPYING,
+            Kind.SIMILAR,
+        )
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,11 @@ class Concern:
     about: str = ""
     hold: Hold | None = None
     match: Match | None = None
+    group: Group | None = None
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return self.group.students if self.group else (self.subject,)
 
     @property
     def with_cure(self) -> str:
@@ -64,7 +81,11 @@ class Concern:
 
 
 def concerns(
-    release: Release, ledger: Ledger, class_: Sequence[Standing], passed_over: Mapping[str, str]
+    release: Release,
+    ledger: Ledger,
+    class_: Sequence[Standing],
+    passed_over: Mapping[str, str],
+    similar: Findings,
 ) -> list[Concern]:
     name, codes = release.assignment.name, {s.student.id: s.handin.code for s in class_ if s.handin}
     fitting = {match.student: match for match in matches(release, [s.result for s in class_ if s.result])}
@@ -90,11 +111,36 @@ def concerns(
         for part, marks in ledger.decisions.get(student, {}).items():
             if clashing := marks.clashing:
                 found.append(Concern(Kind.TWO_MARKS, student, _clash(f"For {part},", clashing, _shown)))
+    found += _similar(name, similar, codes)
     for part, items in ledger.edits.items():
         for rivals in filter(None, (edits.clashing for edits in items.values())):
             found.append(Concern(Kind.TWO_RUBRICS, part, _clash("For one item,", rivals, _described)))
     left = (each for each in found if (each.kind, each.subject, each.about) not in ledger.dismissed)
     return sorted(left, key=lambda concern: list(Kind).index(concern.kind))
+
+
+def _similar(name: str, findings: Findings, codes: Mapping[str, str]) -> Iterator[Concern]:
+    """One for each group, under its first student. It comes back if the group or its work changes."""
+    for group in findings.groups:
+        first, *others = students = group.students
+        if group.is_of_the_model and len(findings.works) / 2 < len(students) < _A_TRIAL:
+            continue
+        named = ", ".join(others[:_MOST_STUDENTS_NAMED])
+        more = f" and {len(others) - _MOST_STUDENTS_NAMED} more" * (len(others) > _MOST_STUDENTS_NAMED)
+        if group.is_of_the_model:
+            text = "This work is close to the model solution" + f", and so is that of {named}{more}" * bool(
+                others
+            )
+        else:
+            text = f"This work and that of {named}{more} have {group.what}"
+        yield Concern(
+            Kind.SIMILAR,
+            first,
+            f"{text}. That can be innocent, and changes no mark.",
+            f"Compare them with `pcagrade review {name}`.",
+            digest_of(group.is_of_the_model, [(student, codes[student]) for student in students]),
+            group=group,
+        )
 
 
 def _unmatched(ledger: Ledger) -> Iterator[Concern]:

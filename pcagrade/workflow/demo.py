@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from pcagrade.workflow.releasing import release_assignment
 from pcagrade.workflow.update import Running
 
 CLASS_SIZE = 30
-_MARKER = "simulated-roster.csv"
+_MARKER, _MARKER_NAME = "simulated-roster.csv", "Simulated marker"
 
 _ESSAY = "advice_on_components"
 
@@ -83,6 +84,49 @@ $$\frac{Z^\top Z}{n} = \Lambda^{-1/2} Q^\top S Q \Lambda^{-1/2}
 """'''
     },
 }
+# Three students have these. One has changed the names, and one has taken out the comments too.
+_PASSED_ROUND = {
+    "reconstruct": """\
+def reconstruct(X_train, X_new, k):
+    # Build each row up again, one direction at a time, starting from the middle of the cloud.
+    middle = np.average(X_train, axis=0)
+    axes = np.linalg.svd(X_train - middle[None, :], full_matrices=False)[-1]
+    rebuilt = np.tile(middle, (X_new.shape[0], 1))
+    for arrow in axes[0:k]:
+        rebuilt += np.outer(np.dot(X_new - middle[None, :], arrow), arrow)
+    return rebuilt""",
+    "choose_k": """\
+def choose_k(eigenvalues, threshold):
+    pile = sorted(map(float, eigenvalues))
+    target = threshold * sum(pile) * (1 - 1e-13)
+    taken = []
+    while pile and sum(taken) < target:  # the biggest one is allways on top
+        taken.append(pile.pop())
+    return max(len(taken), 1)""",
+    "lda_direction": """\
+def lda_direction(X, y):
+    # Pool the scatter of both classes by hand, becuase np.cov divides by the wrong thing.
+    clouds = [X[np.flatnonzero(y == label)] for label in (0, 1)]
+    pooled = sum(np.einsum("ni,nj->ij", c - c.mean(0), c - c.mean(0)) for c in clouds)
+    arrow = np.linalg.inv(pooled).dot(clouds[-1].mean(0) - clouds[0].mean(0))
+    return arrow / np.sqrt(np.square(arrow).sum())""",
+    "make_dataset": """\
+def make_dataset(kind, n, d, rng):
+    labels = np.where(np.arange(n) < n // 2, 0, 1)
+    table = rng.normal(0.0, 1.0, size=(n, d))
+    stretch = {"high": 4.0, "low": 0.04}[kind]
+    table[:, -1] = stretch * (table[:, -1] + np.where(labels > 0, 2.5, -2.5))
+    return table, labels""",
+}
+_RENAMED = {
+    "middle": "mu",
+    "arrow": "w",
+    "rebuilt": "out",
+    "pile": "lam",
+    "clouds": "groups",
+    "table": "data",
+}
+_AUTHOR, _RENAMER, _STRIPPER = "sim14", "sim15", "sim16"
 # These wait for a marker. A simulated one has marked the rest.
 _ESSAYS = {
     "sim10": "The rule gives $k = {by_rule}$, but my plot shows the accuracy jump at $k = {by_accuracy}$, "
@@ -114,14 +158,17 @@ def simulated_course(folder: Path) -> Course:
 
 
 def graded_in_part(course: Course, running: Running) -> Graded:
-    """Grades the class, and has a simulated marker give the model essays full marks."""
+    """Grades the class. A simulated marker gives the model essays full marks, and dismisses their flag."""
     first = grade_class(course, "pca", running, course.root / "submitted")
     books = LiveBooks(course.root, "pca")
     results = (each.result for each in books.standings() if each.result and each.student.id not in _ESSAYS)
     waiting = [each.student for each in results if each.part(_ESSAY).status is Status.MANUAL]
     seen = {student: decisions.version_of(books, student, _ESSAY) for student in waiting}
     rubric = decisions.rubric_version(books, _ESSAY), list(books.ledger.rubric(_ESSAY))
-    decisions.give_marks(books, _ESSAY, seen, *rubric, "", "", "Simulated marker")
+    decisions.give_marks(books, _ESSAY, seen, *rubric, "", "", _MARKER_NAME)
+    for concern in books.concerns():
+        if concern.group and concern.group.is_of_the_model:
+            decisions.dismiss(books, concern, "This class was made from the model answers.", _MARKER_NAME)
     update = replace(grade_class(course, "pca", running).update, marked=first.update.marked, moves=[])
     return replace(first, update=update)
 
@@ -144,11 +191,18 @@ def _answers(release: Release, student: str, number: int) -> Filling:
     paper = release.scheme.paper(release.entries[student])
     answers = simulated_answers(paper, RandomState(number), error_rate=0 if number < 3 else 0.02 * number)
     answers |= {("answer", part): code for part, code in _OTHER_STYLES.get(student, {}).items()}
+    if student in (_AUTHOR, _RENAMER, _STRIPPER):
+        answers |= {("answer", part): _as_copied_by(student, code) for part, code in _PASSED_ROUND.items()}
     if essay := _ESSAYS.get(student):
         answers["answer", _ESSAY] = assignment_source(
             _ESSAY, essay.format(**paper.questions[_ESSAY].working())
         )
     return answers | ({("answer", "k_needed"): _ENDLESS_LOOP} if student == _LOOPER else {})
+
+
+def _as_copied_by(student: str, code: str) -> str:
+    code = re.sub(r"\s*#.*", "", code) if student == _STRIPPER else code
+    return code if student == _AUTHOR else re.sub(r"\w+", lambda word: _RENAMED.get(word[0], word[0]), code)
 
 
 def _with_a_figure(text: str, paper: Paper) -> str:

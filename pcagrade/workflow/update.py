@@ -21,6 +21,8 @@ from pcagrade.release.stored import Release
 from pcagrade.reports.class_report import class_report
 from pcagrade.reports.review import Concern, concerns
 from pcagrade.sandbox.readable import Interpreter
+from pcagrade.similarity.comparing import Comparison
+from pcagrade.similarity.findings import similar_csv
 from pcagrade.workflow.cluster import run_on_cluster
 from pcagrade.workflow.marker import Job, Marked, open_marker
 from pcagrade.workflow.opening import open_ledger, open_release
@@ -134,6 +136,7 @@ class Updater:
             raise InputError(f"{file}: late: {unknown[0]!r} is not on the roster. Check the id.")
         self._course, self._running, self._dry_run = course, running, dry_run or not course.is_writable
         self.store = ResultStore(course.results(name))
+        self.comparison = Comparison(release, self.ledger.archive, course.cache, not self._dry_run)
         machine = machine_of(Interpreter())
         self._libraries = digest_of(machine.versions, sorted(machine.modules))
         self._points = digest_of([(part.id, part.points) for part in assignment.parts.values()])
@@ -178,11 +181,14 @@ class Updater:
                 finish(self._store_one(pending.pop(marked.automatic.student), marked, done))
         done.standings = [self.standing(each, handin, results.get(each)) for each, handin in handins.items()]
         done.moves.sort(key=lambda move: move.after.student)
-        done.concerns = concerns(release, self.ledger, done.standings, passed_over or {})
+        similar = self.comparison.findings(done.standings, running.processes or available_cores())
+        done.concerns = concerns(release, self.ledger, done.standings, passed_over or {}, similar)
         if not self._dry_run:
             write_whole(self.store.folder / "grades.csv", grades_csv(release, done.standings))
+            write_whole(self.store.folder / "similar.csv", similar_csv(similar))
             write_whole(
-                self.store.folder / "report.html", class_report(release, done.standings, done.concerns)
+                self.store.folder / "report.html",
+                class_report(release, done.standings, done.concerns, similar),
             )
         return done
 

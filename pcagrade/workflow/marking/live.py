@@ -11,6 +11,7 @@ from pcagrade.grading.result import Result
 from pcagrade.records.events import Event, HandIn
 from pcagrade.records.standings import Standing
 from pcagrade.reports.review import Concern, concerns
+from pcagrade.similarity.findings import MODEL, Findings
 from pcagrade.workflow.deciding import Books
 
 
@@ -73,7 +74,14 @@ class LiveBooks(Books):
         return self._automatic[student][1]
 
     def concerns(self) -> list[Concern]:
-        return concerns(self.release, self.ledger, self.standings(), self.ledger.unused)
+        return concerns(self.release, self.ledger, self.standings(), self.ledger.unused, self.similar())
+
+    def similar(self) -> Findings:
+        """What the last command found in the work that still stands, so that no marker waits for more."""
+        findings = self.comparison.latest() or self.comparison.findings(self.standings())
+        now = {each.student.id: each.handin.work for each in self.standings() if each.handin}
+        standing = {MODEL, *(student for student, work in findings.works.items() if now.get(student) == work)}
+        return findings.only(lambda pair: pair.student in standing and pair.other in standing)
 
     def _bring_up_to_date(self, with_runs: bool = True) -> None:
         ledger = self.ledger

@@ -1,0 +1,203 @@
+"""Comparing an assignment's stored hand-ins. The cache keeps the outcome until the work changes."""
+
+import io
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from pcagrade.course.folder import keep_out_of_git
+from pcagrade.course.library import grader_digest
+from pcagrade.course.stored import DamagedRecord
+from pcagrade.errors import AuthorError
+from pcagrade.files import digest_of, unzipped, write_whole
+from pcagrade.grading.parallel import map_jobs
+from pcagrade.grading.result import Result
+from pcagrade.intake.programs import read_source
+from pcagrade.intake.submission import Submission
+from pcagrade.parts.verdicts import Status
+from pcagrade.records.archive import Archive
+from pcagrade.records.standings import Standing
+from pcagrade.release.handouts import personal_cells
+from pcagrade.release.notebooks import as_script
+from pcagrade.release.solve import model_answers
+from pcagrade.release.stored import Entry, Release
+from pcagrade.sandbox import Cell, Program, split_statements
+from pcagrade.similarity.features import ELSEWHERE, Layout, Passage, Profile, passages_of
+from pcagrade.similarity.findings import MODEL, Findings, Pair, Shared
+from pcagrade.similarity.matching import Index, Likeness, Numbers, like_the_model
+from pcagrade.similarity.runs import written_runs
+
+# Model proofs and essays differ with the variant, so those of several are left out.
+_VARIANTS = 12
+_IN_ONE_JOB = 40
+
+
+class Comparison:
+    """`cache` is the course's. Nothing is written to it unless it `may_write`."""
+
+    def __init__(self, release: Release, archive: Archive, cache: Path, may_write: bool) -> None:
+        self._release, self._archive, self._may_write = release, archive, may_write
+        self._cache, self._folder = cache, cache / "similar" / release.assignment.name
+        assignment = release.assignment
+        self._version = digest_of(
+            grader_digest(), sys.version, assignment.marking_digest, assignment.wording_digest
+        )
+
+    def latest(self) -> Findings | None:
+        """As they were last worked out, whatever has been handed in since."""
+        with suppress(FileNotFoundError, DamagedRecord):
+            return Findings.read(self._folder / "findings.json")
+        return None
+
+    def findings(self, class_: Sequence[Standing], processes: int = 1) -> Findings:
+        works = {s.student.id: s.handin.work for s in class_ if s.handin and not s.handin.problem}
+        slips = {s.student.id: self._slips(s.result) for s in class_ if s.result}
+        key = digest_of(self._version, works, [sorted(slips.get(student, ())) for student in works])
+        if (known := self.latest()) and known.key == key:
+            return known
+        pairs = self._pairs(self.profiles(works, processes), slips) if works else ()
+        findings = Findings(key=key, works=works, pairs=tuple(pairs))
+        self._keep("findings.json", findings.model_dump_json())
+        return findings
+
+    def _slips(self, result: Result) -> frozenset[str]:
+        """Known mistakes in code, and wrong behaviour that has no name. A wrong value is never one."""
+        slips = set()
+        for part in (each for each in result.parts if each.id in self._release.assignment.parts_with_cases):
+            verdict = part.verdict
+            slips |= {f"{part.id}: {code}" for code in verdict.mistakes}
+            if not verdict.mistakes and verdict.status is Status.PARTIAL:
+                slips.add(f"{part.id}: earns {verdict.credit:.0%}")
+            elif not verdict.mistakes and verdict.status in (Status.WRONG, Status.ERROR, Status.TIMEOUT):
+                slips.add(f"{part.id}: {verdict.status}")
+        return frozenset(slips)
+
+    def _pairs(self, profiles: Mapping[str, Profile], slips: Mapping[str, frozenset[str]]) -> Iterator[Pair]:
+        students, places, listed = list(profiles), self.layout.places, list(profiles.values())
+
+        def pair(found: Likeness, other: str) -> Pair:
+            shared = (
+                Shared(place=places[slot // 2], is_wording=bool(slot % 2), share=round(share, 2))
+                for slot, share in found.shares.items()
+            )
+            return Pair(
+                student=students[found.one],
+                other=other,
+                evidence=round(found.evidence, 1),
+                shared=tuple(shared),
+                slips=found.slips,
+                is_the_same=found.is_the_same,
+            )
+
+        index = Index(listed, self.model_features, 2 * len(places))
+        for found in index.likenesses([slips.get(student, frozenset()) for student in students]):
+            yield pair(found, students[found.other])
+        for found in like_the_model(listed, self._profile(self._models[0]), 2 * len(places)):
+            yield pair(found, MODEL)
+
+    def profiles(self, works: Mapping[str, str], processes: int = 1) -> dict[str, Profile]:
+        """By student, given the name of each one's stored files."""
+        known = self._stored_profiles()
+        names = {student: digest_of(self._version, student, work) for student, work in works.items()}
+        if new := [(student, work) for student, work in works.items() if names[student] not in known]:
+            # Worked out once here, and not in each process.
+            self.handout_features  # noqa: B018
+            jobs = (new[at : at + _IN_ONE_JOB] for at in range(0, len(new), _IN_ONE_JOB))
+            for done in map_jobs(self._profiles_of, jobs, processes):
+                known |= {names[student]: profile for student, profile in done}
+            self._store_profiles({name: known[name] for name in names.values()})
+        return {student: known[name] for student, name in names.items()}
+
+    def _profiles_of(self, works: Sequence[tuple[str, str]]) -> list[tuple[str, Profile]]:
+        return [(student, self._profile(self.passages(student, work))) for student, work in works]
+
+    def _profile(self, passages: Sequence[Passage]) -> Profile:
+        whole = Profile.of(passages, self.layout)
+        is_own = ~np.isin(whole.hashes, self.handout_features, assume_unique=True)
+        return Profile(whole.hashes[is_own], whole.slots[is_own], whole.digest)
+
+    def passages(self, student: str, work: str) -> list[Passage]:
+        """There are none in files that are lost or cannot be read."""
+        scheme, entry, files = self._release.scheme, self._release.entries[student], self._archive.files(work)
+        read = scheme.read_work(entry, unzipped(files)) if files else ""
+        if isinstance(read, str):
+            return []
+        return passages_of(read, self.layout, lambda: scheme.assignment.handout_text(scheme.variants(entry)))
+
+    def model_passages(self) -> list[Passage]:
+        return self._models[0]
+
+    @cached_property
+    def layout(self) -> Layout:
+        parts = self._release.assignment.parts.values()
+        answers = tuple(dict.fromkeys(part.name for part in parts if part.has_cases))
+        written = tuple(dict.fromkeys(part.name for part in parts if part.is_written))
+        values = tuple(part.name for part in parts if part.name not in (*answers, *written))
+        cells = [
+            cell.source for cell in personal_cells(self._release, None, self._first) if cell.role != "text"
+        ]
+        statements = [text for cell in cells for _, text in split_statements(cell)]
+        return Layout(answers, written, values, frozenset([*cells, *statements]))
+
+    @cached_property
+    def handout_features(self) -> Numbers:
+        layout, scheme = self.layout, self._release.scheme
+        script = read_source("", as_script(personal_cells(self._release, None, self._first)).encode())
+        passages = passages_of(
+            Submission("", script.program), Layout(layout.answers, layout.written, layout.values)
+        )
+        text = scheme.assignment.handout_text(scheme.variants(self._first))
+        return Profile.of([*passages, Passage(ELSEWHERE, "", *written_runs(text))], layout).hashes
+
+    @cached_property
+    def model_features(self) -> Numbers:
+        return np.concatenate([Profile.of(each, self.layout).hashes for each in self._models])
+
+    @cached_property
+    def _models(self) -> list[list[Passage]]:
+        """The first variant's in whole, and then what is new in each of the next."""
+        models, seen = [], set[str]()
+        # An exercise may have a model that cannot be printed as a student's code.
+        with suppress(AuthorError):
+            for entry in self._release.stored.entries[:_VARIANTS]:
+                answers = dict.fromkeys(model_answers(self._release.scheme.paper(entry)).values())
+                cells = tuple(Cell(MODEL, source) for source in answers if source not in seen)
+                models.append(passages_of(Submission(MODEL, Program(cells)), self.layout))
+                seen |= {*answers}
+        return models or [[]]
+
+    @property
+    def _first(self) -> Entry:
+        return self._release.stored.entries[0]
+
+    def _stored_profiles(self) -> dict[str, Profile]:
+        with (
+            suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
+            np.load(self._folder / "profiles.npz") as stored,
+        ):
+            arrays = (np.split(stored[name], stored["ends"][:-1]) for name in ("hashes", "slots"))
+            profiles = map(Profile, *arrays, stored["digests"].tolist())
+            return dict(zip(stored["names"].tolist(), profiles, strict=True))
+        return {}
+
+    def _store_profiles(self, profiles: Mapping[str, Profile]) -> None:
+        listed = profiles.values()
+        np.savez(
+            data := io.BytesIO(),
+            names=list(profiles),
+            digests=[each.digest for each in listed],
+            ends=np.cumsum([len(each.hashes) for each in listed]),
+            hashes=np.concatenate([each.hashes for each in listed]),
+            slots=np.concatenate([each.slots for each in listed]),
+        )
+        self._keep("profiles.npz", data.getvalue())
+
+    def _keep(self, name: str, content: str | bytes) -> None:
+        if self._may_write:
+            keep_out_of_git(self._cache)
+            write_whole(self._folder / name, content)
