@@ -11,6 +11,7 @@ from benchmarks.classes import Class
 from benchmarks.desk import time_the_desk
 from benchmarks.proofs import judge_the_corpus
 from benchmarks.rivals import Rivals
+from benchmarks.similar import find_copies, time_the_comparison
 from benchmarks.timing import Cost, heading, show, timed
 from pcagrade.files import write_whole
 
@@ -157,8 +158,16 @@ def proofs(root: Path, size: int, sample: int) -> None:
     ratios.append(("Checking a proof, median ms", judge_the_corpus(), "≤ 20"))
 
 
+def similar(root: Path, size: int, sample: int) -> None:
+    find_copies(root / "written")
+    ours, theirs = time_the_comparison(root / "thousand")
+    ratios.append(("Comparing 1,000 hand-ins: copydetect's CPU against ours", theirs.cpu / ours.cpu, "≥ 20"))
+
+
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (light, complete, others, single, scale, desk, proofs)}
+    suites = {
+        suite.__name__: suite for suite in (light, complete, others, single, scale, desk, proofs, similar)
+    }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=suites, default=list(suites))
     parser.add_argument("--students", type=int, default=300)

@@ -127,7 +127,10 @@ class Comparison:
         read = scheme.read_work(entry, unzipped(files)) if files else ""
         if isinstance(read, str):
             return []
-        return passages_of(read, self.layout, lambda: scheme.assignment.handout_text(scheme.variants(entry)))
+        return passages_of(read, self.layout, lambda: self._questions(entry))
+
+    def _questions(self, entry: Entry) -> str:
+        return "\n".join(cell.source for cell in personal_cells(self._release, None, entry))
 
     def model_passages(self) -> list[Passage]:
         return self._models[0]
@@ -151,7 +154,7 @@ class Comparison:
         passages = passages_of(
             Submission("", script.program), Layout(layout.answers, layout.written, layout.values)
         )
-        text = scheme.assignment.handout_text(scheme.variants(self._first))
+        text = self._questions(self._first) + scheme.assignment.handout_text(scheme.variants(self._first))
         return Profile.of([*passages, Passage(ELSEWHERE, "", *written_runs(text))], layout).hashes
 
     @cached_property

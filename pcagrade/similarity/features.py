@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -110,9 +110,14 @@ def passages_of(work: Submission, layout: Layout, questions: Callable[[], str] =
     if sum(len(each.wording) for each in loose) > _FEW_LOOSE_RUNS:
         asked = {run[0] for runs in written_runs(questions()) for run in runs}
         for each in loose:
-            each.structure = [run for run in each.structure if run[0] not in asked]
-            each.wording = [run for run in each.wording if run[0] not in asked]
+            each.structure, each.wording = _clear_of(asked, each.structure), _clear_of(asked, each.wording)
     return passages
+
+
+def _clear_of(asked: Set[int], runs: Sequence[Run]) -> list[Run]:
+    """Those that touch no run of the questions, since one may reach from a question into the next."""
+    covered = {at for number, start, end in runs if number in asked for at in range(start, end)}
+    return [run for run in runs if run[1] not in covered and run[2] - 1 not in covered]
 
 
 def _longest_read(texts: Sequence[str]) -> int:

@@ -32,7 +32,7 @@ def _vocabulary():
 
 
 def honest(seed):
-    """Each function is one of about 25, so that classmates share whole ones by chance. The essay is random."""
+    """Each function is one of about 25, so classmates share whole ones by chance. The essay is random."""
     rng = random.Random(seed)
     answers = {part: rng.choice(codes) for part, codes in _functions().items()}
     essay = textwrap.fill(" ".join(rng.choices(_vocabulary(), k=90)))
