@@ -19,7 +19,7 @@ from pcagrade.reports.copying import Match, matches
 from pcagrade.similarity.findings import Findings, Group
 
 _MOST_PARTS_NAMED, _MOST_STUDENTS_NAMED = 6, 8
-# Fewer model solutions than this, if they are most of the class, are an instructor's trial with `solve`.
+# Fewer model solutions than this, if they are half of the class or more, are a trial made with `solve`.
 _A_TRIAL = 10
 
 
@@ -123,7 +123,7 @@ def _similar(name: str, findings: Findings, codes: Mapping[str, str]) -> Iterato
     """One for each group, under its first student. It comes back if the group or its work changes."""
     for group in findings.groups:
         first, *others = students = group.students
-        if group.is_of_the_model and len(findings.works) / 2 < len(students) < _A_TRIAL:
+        if group.is_of_the_model and len(findings.works) / 2 <= len(students) < _A_TRIAL:
             continue
         named = ", ".join(others[:_MOST_STUDENTS_NAMED])
         more = f" and {len(others) - _MOST_STUDENTS_NAMED} more" * (len(others) > _MOST_STUDENTS_NAMED)
