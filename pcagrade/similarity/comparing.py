@@ -78,11 +78,11 @@ class Comparison:
         return frozenset(slips)
 
     def _pairs(self, profiles: Mapping[str, Profile], slips: Mapping[str, frozenset[str]]) -> Iterator[Pair]:
-        students, places, listed = list(profiles), self.layout.places, list(profiles.values())
+        students, slots, listed = list(profiles), self.layout.slots, list(profiles.values())
 
         def pair(found: Likeness, other: str) -> Pair:
             shared = (
-                Shared(place=places[slot // 2], is_wording=bool(slot % 2), share=round(share, 2))
+                Shared(place=slots[slot][0], aspect=slots[slot][1], share=round(share, 2))
                 for slot, share in found.shares.items()
             )
             return Pair(
@@ -94,10 +94,10 @@ class Comparison:
                 is_the_same=found.is_the_same,
             )
 
-        index = Index(listed, self.model_features, 2 * len(places))
+        index = Index(listed, self.model_features, len(slots))
         for found in index.likenesses([slips.get(student, frozenset()) for student in students]):
             yield pair(found, students[found.other])
-        for found in like_the_model(listed, self._profile(self._models[0]), 2 * len(places)):
+        for found in like_the_model(listed, self._profile(self._models[0]), len(slots)):
             yield pair(found, MODEL)
 
     def profiles(self, works: Mapping[str, str], processes: int = 1) -> dict[str, Profile]:

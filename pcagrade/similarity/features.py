@@ -5,7 +5,8 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field
-from itertools import accumulate
+from enum import StrEnum
+from itertools import accumulate, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,9 +24,16 @@ ELSEWHERE = "other code and notes"
 _MOST_CHARACTERS = 150_000
 # With more runs of words than this outside the answers, a file may hold its own variant's questions.
 _FEW_LOOSE_RUNS = 150
+_EVERYONES_NUMBERS, MOST_NUMBERS = {0, 0.5, 1, 2}, 3
 _COMMENT_OR_STRING = re.compile(r"""(#.*)|'''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|'[^'\n]*'|"[^"\n]*\"""")
 _QUESTION = re.compile(r"^# %% \[markdown\]\n# #.*(?:\n#(?! %%).*)*", re.MULTILINE)
 _START = re.compile(r"^.*\bstart\(.*", re.MULTILINE)
+
+
+class Aspect(StrEnum):
+    STRUCTURE = "structure"
+    WORDING = "wording"
+    NUMBERS = "numbers"
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,10 @@ class Layout:
     def places(self) -> tuple[str, ...]:
         return (*self.answers, *self.written, ELSEWHERE)
 
+    @property
+    def slots(self) -> list[tuple[str, Aspect]]:
+        return list(product(self.places, Aspect))
+
 
 @dataclass
 class Passage:
@@ -53,11 +65,12 @@ class Passage:
     text: str
     structure: list[Run] = field(default_factory=list)
     wording: list[Run] = field(default_factory=list)
+    numbers: list[Run] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Profile:
-    """Each feature once, in order. Its slot is twice the number of its place, and one more for wording.
+    """Each feature once, in order. `slots` holds where each is among those of the Layout.
 
     `digest` is that of the code and the written answers as they were typed, but for the student's id.
     """
@@ -69,10 +82,12 @@ class Profile:
     @classmethod
     def of(cls, passages: Sequence[Passage], layout: Layout) -> "Profile":
         slots: dict[int, int] = {}
-        numbers = {place: 2 * number for number, place in enumerate(layout.places)}
+        numbers = {place: len(Aspect) * number for number, place in enumerate(layout.places)}
         # A feature that is in several places goes to the first, whatever the order of the file.
         for passage in sorted(passages, key=lambda each: -numbers[each.place]):
-            for slot, runs in enumerate((passage.structure, passage.wording), numbers[passage.place]):
+            for slot, runs in enumerate(
+                (passage.structure, passage.wording, passage.numbers), numbers[passage.place]
+            ):
                 slots |= dict.fromkeys([run[0] for run in runs], slot)
         hashes = np.fromiter(slots, np.int64, len(slots))
         order = hashes.argsort()
@@ -156,7 +171,9 @@ def _prose(place: str, text: str) -> Passage:
 
 
 def _code(statements: Sequence[_Statement], layout: Layout) -> list[Passage]:
-    flow, passages = Flow((*layout.answers, *layout.values)), []
+    functions = (each.node for each in statements if isinstance(each.node, ast.FunctionDef))
+    helpers = {each.name: each for each in functions if each.name not in layout.answers}
+    flow, passages = Flow((*layout.answers, *layout.values), helpers), []
     definitions: dict[str, list[tuple[Passage, set[str]]]] = {}
     # A function sees the imports and constants that follow it too.
     for each in sorted(statements, key=lambda each: isinstance(each.node, Definition)):
@@ -184,7 +201,7 @@ def _code(statements: Sequence[_Statement], layout: Layout) -> list[Passage]:
 
 
 def _followed(flow: Flow, statement: _Statement, node: ast.stmt, layout: Layout) -> Passage:
-    flow.found, flow.texts, flow.used = [], [], set()
+    flow.found, flow.texts, flow.numbers, flow.used = [], [], set(), set()
     flow.run(node)
     text, first = statement.text, statement.first_line
     if not text:
@@ -196,7 +213,10 @@ def _followed(flow: Flow, statement: _Statement, node: ast.stmt, layout: Layout)
     name = getattr(node.targets[0], "id", "") if isinstance(node, ast.Assign) else ""
     has_text = bool(flow.texts) and name not in layout.values
     wording = word_runs(text, _comments(statement, has_text)) if has_text or "#" in text else []
-    return Passage(name if name in layout.places else ELSEWHERE, text, structure, wording)
+    # All that a function has chosen, as one feature. It counts once for each number, up to a few.
+    chosen = sorted(flow.numbers - _EVERYONES_NUMBERS) if getattr(node, "name", "") in layout.answers else []
+    numbers = [(hash((count, *chosen)), 0, 0) for count in range(min(len(chosen), MOST_NUMBERS))]
+    return Passage(name if name in layout.places else ELSEWHERE, text, structure, wording, numbers)
 
 
 def _comments(statement: _Statement, with_strings: bool = False) -> list[Span]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pcagrade.course.stored import Fields, Stored
 from pcagrade.roster.tables import write_csv
+from pcagrade.similarity.features import Aspect
 from pcagrade.similarity.matching import components
 
 # No student's id has these brackets.
@@ -13,10 +14,10 @@ _MOST_NAMED = 4
 
 
 class Shared(Fields):
-    """How much of an answer's structure or wording is in both, with rare features weighing more."""
+    """How much of one aspect of an answer is in both, with rare features weighing more."""
 
     place: str
-    is_wording: bool
+    aspect: Aspect
     share: float
 
 
@@ -89,18 +90,17 @@ class Findings(Stored):
 def similar_csv(findings: Findings) -> str:
     """Classmates only. The class report lists those who are close to the model."""
 
-    def listed(pair: Pair, is_wording: bool) -> str:
-        return "; ".join(f"{e.place} {e.share:.0%}" for e in pair.shared if e.is_wording == is_wording)
+    def listed(pair: Pair, aspect: Aspect) -> str:
+        return "; ".join(f"{e.place} {e.share:.0%}" for e in pair.shared if e.aspect is aspect)
 
     groups = (each for each in findings.groups if not each.is_of_the_model)
     rows = [
         (
             *(pair.student, pair.other, number, pair.evidence, "yes" if pair.is_the_same else "no"),
-            *(listed(pair, False), listed(pair, True), "; ".join(pair.slips)),
+            *(listed(pair, aspect) for aspect in Aspect),
+            "; ".join(pair.slips),
         )
         for number, group in enumerate(groups, start=1)
         for pair in group.pairs
     ]
-    return write_csv(
-        [("student", "other", "group", "evidence", "identical", "structure", "wording", "slips"), *rows]
-    )
+    return write_csv([("student", "other", "group", "evidence", "identical", *Aspect, "slips"), *rows])

@@ -7,13 +7,13 @@ Evidence is in the manner of a log of odds, but its scale is set by trial: it is
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pcagrade.similarity.features import Profile
+from pcagrade.similarity.features import MOST_NUMBERS, Aspect, Profile
 
 Numbers = NDArray[Any]
 
@@ -24,18 +24,23 @@ _RAREST, _HOLDERS = 24, 12
 # A small class cannot show what is common, so it counts as if it had so many more students.
 _UNSEEN = 20
 # Hand-ins of this size that share this much of their structure count as one source of a feature.
-_FAMILY_SIZE, _FAMILY_SHARE = 200, 0.7
-# By kind, for structure and for wording: the shares of an answer at which it starts to count and counts
-# fully; the features that are free; how many more make a unit of evidence; and the most units.
-_FROM, _TO = np.array([0.45, 0.25]), np.array([0.9, 0.7])
-_FREE, _UNIT, _MOST_UNITS = np.array([6, 10]), np.array([25, 10]), np.array([1.2, np.inf])
-_SLIP = 0.5
+_FAMILY_SIZE, _FAMILY_SHARE = 120, 0.7
+# By aspect: the shares of an answer at which it starts to count and counts fully; the features that are
+# free; how many more make a unit of evidence; and the most units.
+_SCALES = {
+    Aspect.STRUCTURE: (0.1, 1.0, 6, 15, 2),
+    Aspect.WORDING: (0.2, 0.7, 10, 10, math.inf),
+    Aspect.NUMBERS: (0.0, 1.0, 0, MOST_NUMBERS, 1),
+}
+_SLIP = 0.25
+# The model is the plainest solution, which honest work comes closest to.
+_FOR_THE_MODEL = 1.5
 _FEATURES_FOR_A_POINT = 12
 
 
 def threshold(size: int) -> float:
     """It grows with the number of pairs, each of which could be a coincidence."""
-    return max(12.0, 6 + math.log(max(math.comb(size, 2), 1)))
+    return max(14.0, 1.7 + 1.5 * math.log(max(math.comb(size, 2), 1)))
 
 
 @dataclass(frozen=True)
@@ -101,9 +106,9 @@ class Index:
             names[np.argsort(-np.bincount(which, votes), kind="stable")[:CLOSEST]], best_in_slot
         )
 
-    def _shared(self, one: int) -> tuple[Numbers, Numbers]:
-        """For each feature that a candidate has too: which candidate, and which of this one's features."""
-        own, theirs = self._features[one], [self._features[other] for other in self._near[one]]
+    def _shared(self, one: int, others: Sequence[int]) -> tuple[Numbers, Numbers]:
+        """For each feature that one of the others has too: which of them, and which of this one's."""
+        own, theirs = self._features[one], [self._features[other] for other in others]
         self._scratch[own] = np.arange(len(own))
         found = self._scratch[np.concatenate([own[:0], *theirs])]
         self._scratch[own] = -1
@@ -112,38 +117,50 @@ class Index:
 
     def _families(self) -> list[int]:
         """Without these, a file that many hand in would make its own features common."""
-        sizes = np.array([np.count_nonzero(slots % 2 == 0) for slots in self._slots])
+        sizes = np.array([np.count_nonzero(_is_structure(slots)) for slots in self._slots])
         links = []
         for one in np.flatnonzero(sizes >= _FAMILY_SIZE).tolist():
-            near, (which, features) = self._near[one], self._shared(one)
-            shared = np.bincount(which[self._slots[one][features] % 2 == 0], minlength=len(near))
-            is_kin = shared >= _FAMILY_SHARE * np.maximum(sizes[one], sizes[near])
+            near = self._near[one]
+            which, features = self._shared(one, near.tolist())
+            shared = np.bincount(which[_is_structure(self._slots[one][features])], minlength=len(near))
+            is_kin = (shared >= _FAMILY_SHARE * sizes[one]) & (sizes[near] >= _FAMILY_SIZE)
             links += [(one, other) for other in near[is_kin].tolist()]
         return components(self.size, links)
+
+    def _evidence(self, one: int, others: Sequence[int]) -> tuple[Numbers, Numbers]:
+        weights, shape = self._weights[self._features[one]], (len(others), self._slot_count)
+        return evidence(weights, self._slots[one], *self._shared(one, others), shape)
+
+    def _shortlists(self, least: float) -> list[list[int]]:
+        """Each pair is on the lists of both."""
+        lists: list[set[int]] = [set() for _ in range(self.size)]
+        for one, near in enumerate(self._near):
+            totals = self._evidence(one, near.tolist())[0].sum(axis=1)
+            best = np.argsort(-totals, kind="stable")[:CLOSEST]
+            for other in near[best[totals[best] >= least]].tolist():
+                lists[one].add(other)
+                lists[other].add(one)
+        return [sorted(each) for each in lists]
 
     def likenesses(self, slips: Sequence[frozenset[str]]) -> list[Likeness]:
         """The flagged pairs. `slips` holds each one's wrong behaviour, which only adds to other evidence."""
         holders = Counter(slip for own in slips for slip in own)
-        least, found = threshold(self.size), dict[tuple[int, int], Likeness]()
-        for one in range(self.size):
-            near, (which, features) = self._near[one].tolist(), self._shared(one)
-            weights, slots = self._weights[self._features[one]], self._slots[one]
-            points, shares = evidence(weights, slots, which, features, (len(near), self._slot_count))
-            totals = points.sum(axis=1)
-            for at in np.argsort(-totals, kind="stable")[:CLOSEST].tolist():
-                if totals[at] < least / 2:
-                    break
-                same = tuple(sorted(slips[one] & slips[near[at]]))
-                total = totals[at] + sum(_SLIP * rarity(holders[each] - 2, self.size - 2) for each in same)
-                pair = min(one, near[at]), max(one, near[at])
-                if total >= least and total > (found[pair].evidence if pair in found else 0):
-                    found[pair] = Likeness(*pair, float(total), _counted(points[at], shares[at]), same)
+        least, found, halves = threshold(self.size), {}, {}
+        # A pair's evidence is the mean of what each has of the other's work.
+        for one, others in enumerate(self._shortlists(least / 2)):
+            for other, points, shares in zip(others, *self._evidence(one, others), strict=True):
+                if one < other:
+                    halves[one, other] = points, shares
+                    continue
+                theirs, same = halves.pop((other, one)), tuple(sorted(slips[one] & slips[other]))
+                points, shares = (points + theirs[0]) / 2, (shares + theirs[1]) / 2
+                total = points.sum() + sum(_SLIP * rarity(holders[each] - 2, self.size - 2) for each in same)
+                if total >= least:
+                    found[other, one] = Likeness(other, one, float(total), _counted(points, shares), same)
         for each in self._the_same(least):
             known = found.get((each.one, each.other), each)
             total = max(known.evidence, each.evidence)
-            found[each.one, each.other] = Likeness(
-                each.one, each.other, total, known.shares, known.slips, True
-            )
+            found[each.one, each.other] = replace(known, evidence=total, is_the_same=True)
         return [found[pair] for pair in sorted(found)]
 
     def _the_same(self, least: float) -> Iterator[Likeness]:
@@ -159,15 +176,19 @@ class Index:
 def like_the_model(profiles: Sequence[Profile], model: Profile, slots: int) -> list[Likeness]:
     """Those who have much of the model that their other classmates have not. `other` means nothing."""
     has = np.array([np.isin(model.hashes, each.hashes, assume_unique=True) for each in profiles])
-    structure = model.slots % 2 == 0
+    structure = _is_structure(model.slots)
     is_apart = has[:, structure].sum(axis=1) < _FAMILY_SHARE * structure.sum()
     weights = rarity(has[is_apart].sum(axis=0) - 1, int(is_apart.sum()) - 1)
     which, features = np.nonzero(has)
     points, shares = evidence(weights, model.slots, which, features, (len(profiles), slots))
     return [
         Likeness(one, one, float(points[one].sum()), _counted(points[one], shares[one]))
-        for one in np.flatnonzero(points.sum(axis=1) >= threshold(len(profiles))).tolist()
+        for one in np.flatnonzero(points.sum(axis=1) >= _FOR_THE_MODEL * threshold(len(profiles))).tolist()
     ]
+
+
+def _is_structure(slots: Numbers) -> Numbers:
+    return np.asarray(slots % len(Aspect) == 0)
 
 
 def rarity(holders: Any, classmates: int) -> Any:
@@ -180,16 +201,16 @@ def evidence(
 ) -> tuple[Numbers, Numbers]:
     """By classmate and slot: the evidence, and the share of the weight there that the classmate has too.
 
-    An answer's features mostly come together, so its structure counts for little more than one of them.
+    An answer's features mostly come together, so its structure counts for no more than two of them.
     """
     keys, found = which * shape[1] + slots[features], weights[features]
     count, weight, square = (
         np.bincount(keys, each, shape[0] * shape[1]).reshape(shape) for each in (None, found, found**2)
     )
-    kind = np.arange(shape[1]) % 2
+    start, full, free, unit, most = np.tile(np.array([_SCALES[e] for e in Aspect]).T, shape[1] // len(Aspect))
     shares = weight / np.maximum(np.bincount(slots, weights, shape[1]), 1e-9)
-    closeness = np.clip((shares - _FROM[kind]) / (_TO - _FROM)[kind], 0, 1)
-    size = np.clip((count - _FREE[kind]) / _UNIT[kind], 0, _MOST_UNITS[kind])
+    closeness = np.clip((shares - start) / (full - start), 0, 1)
+    size = np.clip((count - free) / unit, 0, most)
     return closeness * size * square / np.maximum(weight, 1e-9), shares
 
 

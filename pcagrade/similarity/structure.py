@@ -1,10 +1,11 @@
 """What code computes, apart from its names, layout and order.
 
-A variable stands for the expression that it was given, so a temporary changes nothing.
+A variable stands for the expression that it was given, and a helper's call for what it returns, so
+temporaries and helpers change little. Such spellings as `np.dot(a, b)` and `a @ b` count as one.
 """
 
 import ast
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 from zlib import crc32
@@ -30,21 +31,46 @@ def _leaf(label: str, origin: int = _DATA) -> Shape:
 
 
 _UNKNOWN, _CONSTANT, _TEXT = _leaf("name"), _leaf("constant", _LITERAL), _leaf("text", _LITERAL)
+_NONE, _ZERO = _leaf("None", _LITERAL), _leaf("0.0", _LITERAL)
+_OPERATORS = {"dot": "MatMult", "matmul": "MatMult", "transpose": ".T", "shape": ".shape"}
+_SYNONYMS = {hash_of(name): label for name, label in _OPERATORS.items()}
+_CONVERSIONS = {hash_of(name) for name in ("array", "asarray", "list", "copy", "float")}
+# Often given by position.
+_UNNAMED = ("axis", "size", "start", "loc", "scale")
+# Helpers that call each other many times could be followed for ever.
+_MOST_FOLLOWED = 30_000
 _AT_THE_START = {name: _leaf(name, _LIBRARY) for name in (*_BUILT_IN.split(), "np")}
 
 
+def _number(node: ast.expr) -> float | None:
+    """The value of a number that is written with a sign, or as a fraction."""
+    match node:
+        case ast.Constant(int(number) | float(number)) if abs(number) < 1e18:
+            return number
+        case ast.UnaryOp(ast.USub(), ast.Constant() as inner) if size := _number(inner):
+            return -size
+        case ast.BinOp(ast.Constant() | ast.UnaryOp() as above, ast.Div(), ast.Constant() as below):
+            first, second = _number(above), _number(below)
+            return first / second if first and second else None
+    return None
+
+
 class Flow:
-    """Follows values through statements, and adds to `found`, `texts` and `used` as it goes.
+    """Follows values through statements, and adds to `found`, `texts`, `numbers` and `used` as it goes.
 
     The names of `answers` are everyone's, and so are kept. Outside functions, numbers are a student's own.
     """
 
-    def __init__(self, answers: Collection[str]) -> None:
+    def __init__(self, answers: Collection[str], helpers: Mapping[str, ast.FunctionDef]) -> None:
         self._kept = {name: _leaf(name) for name in answers}
         self._names = dict(_AT_THE_START)
-        self._depth = 0
+        self._depth, self._helpers, self._followed = 0, dict(helpers), 0
+        # The call that is being followed into a helper, and what the function in hand has returned.
+        self._caller: ast.Call | None = None
+        self._returned = _UNKNOWN
         self.found: list[Found] = []
         self.texts: list[ast.Constant] = []
+        self.numbers: set[float] = set()
         self.used: set[str] = set()
 
     def run(self, statement: ast.stmt) -> None:
@@ -52,7 +78,7 @@ class Flow:
         try:
             self._statement(statement)
         except RecursionError:
-            self._names, self._depth = names, 0
+            self._names, self._depth, self._caller = names, 0, None
 
     def _node(self, label: str, node: Any, children: Sequence[Shape]) -> Shape:
         own = hash_of(label)
@@ -63,6 +89,7 @@ class Flow:
         if _DATA not in origins and not self._depth:
             return _CONSTANT
         two, three, four = hash((own, first)), hash((own, second)), hash((own, third))
+        node = self._caller or node
         start, end = node.lineno, node.end_lineno
         self.found += (two, start, end), (three, start, end), (four, start, end)
         return own, two, three, four, _DATA
@@ -72,11 +99,15 @@ class Flow:
             case ast.Assign():
                 value = self._value(node.value)
                 for target in node.targets:
-                    self._bind(target, value, node.value)
+                    self._bind(target, value, node.value if len(node.targets) == 1 else None)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [item])):
+                self._names[name] = self._node("comprehension", node, [self._value(item)])
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "fit" | "sort"))):
+                self._names[name] = self._value(node.value)
             case ast.Expr():
                 self._value(node.value)
             case ast.Return():
-                self._node("return", node, [self._value(node.value)])
+                self._returned = self._value(node.value)
             case ast.AnnAssign(value=ast.expr() as given):
                 self._bind(node.target, self._value(given))
             case ast.AugAssign():
@@ -130,7 +161,7 @@ class Flow:
                 self._bind(each, item)
         else:
             for at, each in enumerate(target.elts):
-                self._bind(each, self._node(f"item {at}", target, [value]))
+                self._bind(each, self._node("index", target, [value, _leaf(repr(float(at)), _LITERAL)]))
 
     def _operation(self, node: ast.BinOp | ast.AugAssign, left: ast.expr, right: ast.expr) -> Shape:
         sides = [self._value(left), self._value(right)]
@@ -147,8 +178,9 @@ class Flow:
                 if isinstance(node.value, str):
                     self.texts.append(node)
                     return _TEXT
-                is_kept = self._depth and not (isinstance(node.value, int) and node.value >> 64)
-                return _leaf(repr(node.value), _LITERAL) if is_kept else _CONSTANT
+                return self._constant(node.value)
+            case ast.UnaryOp() | ast.BinOp() if (number := _number(node)) is not None:
+                return self._constant(number)
             case ast.Call():
                 return self._call(node)
             case ast.BinOp():
@@ -161,12 +193,14 @@ class Flow:
                 is_own = isinstance(node.value, ast.Name) and node.value.id == "self"
                 return _UNKNOWN if is_own else self._node(f".{node.attr}", node, [owner])
             case None:
-                return _CONSTANT
+                return _NONE
             case ast.Subscript():
                 return self._node("index", node, [self._value(node.value), self._value(node.slice)])
             case ast.Slice():
                 bounds = [self._value(each) for each in (node.lower, node.upper, node.step)]
-                return self._node("slice", node, bounds)
+                return self._node("slice", node, [_NONE if bounds[0] == _ZERO else bounds[0], *bounds[1:]])
+            case ast.Tuple() | ast.List():
+                return self._node("sequence", node, [self._value(each) for each in node.elts])
             case ast.Compare():
                 sides = [self._value(each) for each in (node.left, *node.comparators)]
                 return self._node(type(node.ops[0]).__name__, node, sides)
@@ -184,11 +218,37 @@ class Flow:
         function, keywords = node.func, sorted(node.keywords, key=lambda each: each.arg or "")
         arguments = [self._value(each) for each in (*node.args, *(each.value for each in keywords))]
         if isinstance(function, ast.Attribute):
-            owner, label = self._value(function.value), str(hash_of(function.attr))
+            owner, name = self._value(function.value), hash_of(function.attr)
             arguments = arguments if owner[4] == _LIBRARY else [owner, *arguments]
         else:
-            label = str(self._value(function)[0])
-        return self._node(" ".join([label, *(each.arg or "" for each in keywords)]), node, arguments)
+            name = self._value(function)[0]
+            if getattr(function, "id", "") in self._helpers and self._followed < _MOST_FOLLOWED:
+                return self._followed_into(node, arguments)
+        if name in _CONVERSIONS and len(arguments) == 1:
+            return arguments[0]
+        if name == hash_of("len"):
+            return self._node("index", node, [self._node(".shape", node, arguments), _ZERO])
+        named = (each.arg for each in keywords if each.arg and each.arg not in _UNNAMED)
+        return self._node(" ".join([_SYNONYMS.get(name) or str(name), *named]), node, arguments)
+
+    def _followed_into(self, call: ast.Call, arguments: Sequence[Shape]) -> Shape:
+        """The helper is out of reach meanwhile, in case it calls itself."""
+        helper = self._helpers.pop(name := getattr(call.func, "id", ""))
+        caller, self._caller, outer = self._caller, self._caller or call, self._enter(helper.args)
+        self._names |= zip((each.arg for each in helper.args.args), arguments[: len(call.args)], strict=False)
+        self._followed += sum(1 for _ in ast.walk(helper))
+        for statement in helper.body:
+            self._statement(statement)
+        self._leave(outer)
+        self._caller, self._helpers[name] = caller, helper
+        return self._returned
+
+    def _constant(self, value: object) -> Shape:
+        if not self._depth or (isinstance(value, int) and abs(value) >> 64):
+            return _CONSTANT
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            self.numbers.add(abs(value := float(value)))
+        return _leaf(repr(value), _LITERAL)
 
     def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp) -> Shape:
         outer, self._names = self._names, dict(self._names)

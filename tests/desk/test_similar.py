@@ -67,7 +67,7 @@ def test_the_desk_shows_both_sides_as_text_without_names_until_it_is_dismissed(p
         assert marker.text.count("work of [name], who") == marker.text.count("<script>alert(1)</script>") == 2
         assert page.locator("main :is(script, svg, b, [onerror])").count() == 0
         left, right = (marker.card("reconstruct").locator("pre").nth(n).locator("mark") for n in (0, 1))
-        assert "X_train" in "".join(left.all_inner_texts())
+        assert "np.diag" in "".join(left.all_inner_texts())
         assert right.count() and "unused" not in "".join(right.all_inner_texts())
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") == 390

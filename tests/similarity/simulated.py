@@ -1,4 +1,4 @@
-"""Simulated classes, put together from the corpus of model-written answers, and disguised copies of them."""
+"""Simulated classes, made in part from the corpus of model-written answers, and disguised copies of them."""
 
 import ast
 import random
@@ -12,6 +12,12 @@ from pcagrade.parts.sources import assignment_source
 
 CORPUS = Path(__file__).parents[1] / "corpus"
 ESSAY = "advice_on_components"
+_LONGER = {
+    "whiten": "X k",
+    "make_dataset": "kind n d rng",
+    "accuracy_curve": "X_train y_train X_test y_test",
+    "lda_direction": "X y",
+}
 
 
 def corpus(name, table):
@@ -28,13 +34,30 @@ def _functions():
 
 @cache
 def _vocabulary():
-    return re.findall(r"\b[a-z]{3,}\b", (CORPUS.parents[1] / "docs/instructor.md").read_text("utf-8"))
+    return re.findall(r"\b[a-z]{3,}\b", (CORPUS / "proofs.toml").read_text("utf-8"))
+
+
+def _expression(rng, names, depth):
+    if not depth:
+        return rng.choice([*names, *names, str(rng.randrange(1, 20))])
+    forms = ["({} + {})", "({} * {})", "({} - {})", "({} / {})", "np.maximum({}, {})", "np.hypot({}, {})"]
+    forms += ["np.sqrt({})", "np.mean({})", "np.abs({})", "np.cumsum({})"]
+    return rng.choice(forms).format(*(_expression(rng, names, rng.randrange(depth)) for _ in range(2)))
 
 
 def honest(seed):
-    """Each function is one of about 25, so classmates share whole ones by chance. The essay is random."""
+    """Each short function is one of about 25, so classmates share whole ones by chance.
+
+    The longer ones and the essay are random, and mean nothing.
+    """
     rng = random.Random(seed)
-    answers = {part: rng.choice(codes) for part, codes in _functions().items()}
+    answers = {part: rng.choice(_functions()[part]) for part in ("fit_pca", "reconstruct", "choose_k")}
+    for part, arguments in _LONGER.items():
+        names, lines = arguments.split(), [f"def {part}({', '.join(arguments.split())}):"]
+        for name in ("first", "second", "third", "fourth", "fifth", "sixth"):
+            lines.append(f"    {name} = {_expression(rng, names, 3)}")
+            names.append(name)
+        answers[part] = "\n".join([*lines, "    return sixth"])
     essay = textwrap.fill(" ".join(rng.choices(_vocabulary(), k=90)))
     return answers | {ESSAY: assignment_source(ESSAY, essay)}
 

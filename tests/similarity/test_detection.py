@@ -9,6 +9,7 @@ import pytest
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import Lateness
 from pcagrade.grading.result import PartResult, Result
+from pcagrade.intake.submission import Submission
 from pcagrade.parts.sources import assignment_source
 from pcagrade.parts.verdicts import Status, Verdict
 from pcagrade.records.archive import Archive
@@ -20,10 +21,13 @@ from pcagrade.release.notebooks import as_notebook, as_script
 from pcagrade.release.solve import filled_in
 from pcagrade.release.stored import Entry
 from pcagrade.roster.people import Student
+from pcagrade.sandbox import Cell, Program
 from pcagrade.similarity.comparing import Comparison
+from pcagrade.similarity.features import Layout, Profile, passages_of
 from pcagrade.similarity.findings import MODEL, similar_csv
 from tests.lms.samples import notebook
 from tests.similarity.simulated import ESSAY, corpus, disguised, honest
+from tests.similarity.written import outcome, written_class
 from tests.support import model_code, new_course, script
 
 
@@ -74,6 +78,32 @@ def test_disguised_copies_of_the_code_form_one_group_however_much_of_the_class_t
     assert groups(found) == [[0, *range(size - copies, size)]]
 
 
+def test_in_the_model_written_class_19_of_20_copies_are_flagged_and_no_honest_pair(release, compare):
+    class_, forms = written_class(), (as_script, as_notebook, as_notebook)
+    found = compare([forms[n % 3](each.cells(release, f"s{n}")) for n, each in enumerate(class_)])
+    assert all(pair.other != MODEL for pair in found.pairs)
+    flagged = [[class_[int(each[1:])].id for each in (pair.student, pair.other)] for pair in found.pairs]
+    assert outcome(class_, flagged) == (19, [])
+
+
+def test_other_spellings_helpers_and_loops_leave_the_structure_as_it_was():
+    plain = "def f(X, k):\n    return [(X - X.mean(0)) @ X[:i].T / len(X) ** 0.5 for i in range(k)]"
+    other = """
+def g(a, b):
+    return np.dot(b, np.transpose(a))
+def f(data, many):
+    rows, out = data.shape[0], []
+    for j in range(many):
+        out.append(g(data[0:j], data - np.mean(data, axis=0)) / rows ** (1 / 2))
+    return np.array(out)"""
+    layout = Layout(("f",), ())
+    first, second, changed = (
+        {*Profile.of(passages_of(Submission("", Program((Cell("", code),))), layout), layout).hashes}
+        for code in (plain, other, plain.replace("X - X", "X + X"))
+    )
+    assert len(first) > 20 and first <= second and not first <= changed
+
+
 def test_seven_of_thirty_with_one_file_are_21_rows_and_a_pair_can_be_left_out(compare):
     found = compare([honest(max(n, 6)) for n in range(30)])
     header, *rows = (line.split(",") for line in similar_csv(found).splitlines())
@@ -82,13 +112,13 @@ def test_seven_of_thirty_with_one_file_are_21_rows_and_a_pair_can_be_left_out(co
     assert groups(found.only(lambda pair: "s0" not in (pair.student, pair.other))) == [[1, 2, 3, 4, 5, 6]]
 
 
-def test_among_1000_a_pair_and_a_hundred_with_one_essay_are_found_and_nobody_else(compare):
+def test_among_1000_a_pair_and_forty_with_one_essay_are_found_and_nobody_else(compare):
     works = [honest(n) for n in range(1000)]
     works[999] = disguised(works[1], 0) | {ESSAY: works[1][ESSAY]}
-    for n in range(0, 1000, 10):
+    for n in range(0, 1000, 25):
         works[n][ESSAY] = works[0][ESSAY]
     found = compare(works)
-    assert groups(found) == [list(range(0, 1000, 10)), [1, 999]] and len(found.pairs) < 1100
+    assert groups(found) == [list(range(0, 1000, 25)), [1, 999]] and len(found.pairs) <= 401
 
 
 def test_the_handout_is_no_evidence_and_a_notebook_saved_as_a_script_is_found(release, compare):
@@ -111,7 +141,7 @@ def test_the_handout_is_no_evidence_and_a_notebook_saved_as_a_script_is_found(re
 
 def test_short_answers_and_typed_values_are_no_evidence(release, compare):
     model = model_code(release.scheme.paper(release.entries["s0"]))
-    short = {part: honest(1)[part] for part in ("whiten", "choose_k")}
+    short = {"choose_k": honest(1)["choose_k"]}
     short["whitening_proof"] = assignment_source("whitening_proof", corpus("proofs", "proof")[2]["text"])
     typed = {part: code for part, code in model.items() if "\n" not in code}
     typed["noise_gain"] = (
@@ -145,6 +175,7 @@ def test_broken_and_huge_files_stop_nothing_and_hide_no_copy(compare):
         "def f(a):\n    return a" + ".T" * 20_000,
         "def f(a):\n    return 0x" + "f" * 20_000,
         "a = b;" * 5000,
+        "".join(f"def h{n}(a):\n    return h{n + 1}(a) + h{n + 1}(a) + h0(a)\n" for n in range(60)),
         "def f(:\n\t'''\n" + "'\\" * 20_000,
         "@np.vectorize(a + b)\nclass A:\n\x0c    async def f(*a, **k): return f'{a!r:{k}}', {**k}, [*a]",
         "%matplotlib inline\n!ls\nx = 1\ry = x + z\n# é",
