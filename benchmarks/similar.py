@@ -1,7 +1,6 @@
 """Finding similar work, beside copydetect. It reads no notebooks, so it gets the same cells as scripts."""
 
 import csv
-import shutil
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
@@ -11,10 +10,13 @@ import numpy as np
 from benchmarks.classes import Class
 from benchmarks.rivals import OTTER
 from benchmarks.timing import Cost, heading, show, timed
+from pcagrade.course.folder import Course
 from pcagrade.files import write_whole
 from pcagrade.release.handouts import personal_cells
 from pcagrade.release.notebooks import HandoutCell, as_notebook, as_script
 from pcagrade.release.solve import filled_in
+from pcagrade.workflow.receiving import receive
+from pcagrade.workflow.update import Updater
 from tests.similarity.simulated import honest
 from tests.similarity.written import Written, outcome, written_class
 
@@ -95,8 +97,8 @@ def time_the_comparison(root: Path, size: int = 1000) -> tuple[Cost, Cost]:
         for student, entry in course.released.entries.items()
     }
     _hand_in(root, cells)
-    course.run("grade", "pca", "submitted")
-    shutil.rmtree(root / ".pcagrade/similar")
+    books = Updater(Course(root), "pca")
+    receive(Course(root), books.release, books.ledger, root / "submitted", None, None).keep()
     ours = show("Ours, with an empty cache", timed("python", "-c", _COMPARE, cwd=root))
     show("Ours, again", timed("python", "-c", _COMPARE, cwd=root))
     return ours, show("copydetect", _copydetect(root))

@@ -11,7 +11,7 @@ from pcagrade.similarity.findings import MODEL
 from pcagrade.similarity.sides import Pieces, side_by_side
 
 screens = Blueprint("similar", __name__)
-_MOST_PAIRS_LISTED = 45
+_MOST_PAIRS_LISTED, _MOST_MASKED = 45, 30
 
 
 @screens.get("/similar/<handle>")
@@ -25,9 +25,11 @@ def show(handle: str) -> str:
     ) or abort(404, "These two are not flagged any more. Go back to the queue.")
     masks = {each: Mask(each, "names" in request.args) for each in group.students}
 
-    # A copy may hold the name of anyone in the group.
+    # A copy may hold the name of another in the group.
+    named = [masks[each] for each in (student, other, *group.students[:_MOST_MASKED]) if each in masks]
+
     def masked(text: str) -> str:
-        for mask in masks.values():
+        for mask in named:
             text = mask(text)
         return text
 
