@@ -171,8 +171,8 @@ def _prose(place: str, text: str) -> Passage:
 
 
 def _code(statements: Sequence[_Statement], layout: Layout) -> list[Passage]:
-    functions = (each.node for each in statements if isinstance(each.node, ast.FunctionDef))
-    helpers = {each.name: each for each in functions if each.name not in layout.answers}
+    functions = ((each.node, len(each.text)) for each in statements if isinstance(each.node, ast.FunctionDef))
+    helpers = {node.name: (node, length) for node, length in functions if node.name not in layout.answers}
     flow, passages = Flow((*layout.answers, *layout.values), helpers), []
     definitions: dict[str, list[tuple[Passage, set[str]]]] = {}
     # A function sees the imports and constants that follow it too.

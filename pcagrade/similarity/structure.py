@@ -37,8 +37,8 @@ _SYNONYMS = {hash_of(name): label for name, label in _OPERATORS.items()}
 _CONVERSIONS = {hash_of(name) for name in ("array", "asarray", "list", "copy", "float")}
 # Often given by position.
 _UNNAMED = ("axis", "size", "start", "loc", "scale")
-# Helpers that call each other many times could be followed for ever.
-_MOST_FOLLOWED = 30_000
+# In characters. Helpers that call each other many times could be followed for ever.
+_MOST_FOLLOWED = 100_000
 _AT_THE_START = {name: _leaf(name, _LIBRARY) for name in (*_BUILT_IN.split(), "np")}
 
 
@@ -59,9 +59,10 @@ class Flow:
     """Follows values through statements, and adds to `found`, `texts`, `numbers` and `used` as it goes.
 
     The names of `answers` are everyone's, and so are kept. Outside functions, numbers are a student's own.
+    `helpers` holds each other function, with the length of its text.
     """
 
-    def __init__(self, answers: Collection[str], helpers: Mapping[str, ast.FunctionDef]) -> None:
+    def __init__(self, answers: Collection[str], helpers: Mapping[str, tuple[ast.FunctionDef, int]]) -> None:
         self._kept = {name: _leaf(name) for name in answers}
         self._names = dict(_AT_THE_START)
         self._depth, self._helpers, self._followed = 0, dict(helpers), 0
@@ -233,14 +234,14 @@ class Flow:
 
     def _followed_into(self, call: ast.Call, arguments: Sequence[Shape]) -> Shape:
         """The helper is out of reach meanwhile, in case it calls itself."""
-        helper = self._helpers.pop(name := getattr(call.func, "id", ""))
+        helper, length = self._helpers.pop(name := getattr(call.func, "id", ""))
         caller, self._caller, outer = self._caller, self._caller or call, self._enter(helper.args)
         self._names |= zip((each.arg for each in helper.args.args), arguments[: len(call.args)], strict=False)
-        self._followed += sum(1 for _ in ast.walk(helper))
+        self._followed += length
         for statement in helper.body:
             self._statement(statement)
         self._leave(outer)
-        self._caller, self._helpers[name] = caller, helper
+        self._caller, self._helpers[name] = caller, (helper, length)
         return self._returned
 
     def _constant(self, value: object) -> Shape:
