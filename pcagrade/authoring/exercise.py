@@ -25,7 +25,8 @@ MAX_STATED = 200
 class Exercise:
     """`generate(rng, **settings)` returns the given values. `plot(given)` illustrates the feedback.
 
-    `generate` also gets the public rows of each of `data`, as a Table under its name.
+    `generate` also gets the public rows of each of `data`, as a Table under its name. `topics` says what
+    it is about; by default, that is its title.
     """
 
     title: str
@@ -34,6 +35,7 @@ class Exercise:
     _: KW_ONLY
     plot: Callable[[Record], Plot] | None = None
     data: Mapping[str, Data] = field(default_factory=dict)
+    topics: Sequence[str] = ()
     # The course sets the rest.
     name: str = ""
     prompt: str = ""
@@ -41,6 +43,8 @@ class Exercise:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        topics = [self.topics] if isinstance(self.topics, str) else self.topics
+        object.__setattr__(self, "topics", tuple(topics) or (self.title,))
         ids = [part.id for part in self.parts]
         if not ids or len(set(ids)) < len(ids):
             raise AuthorError(f"{self.title!r} needs at least one part, each with an id of its own.")

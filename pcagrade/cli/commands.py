@@ -34,9 +34,16 @@ class Target(StrEnum):
     moodle = "moodle"
     blackboard = "blackboard"
     brightspace = "brightspace"
+    moodle_xml = "moodle-xml"
+    qti = "qti"
     nbgrader = "nbgrader"
     gradescope = "gradescope"
     github = "github"
+
+
+class PageSize(StrEnum):
+    a4 = "a4"
+    letter = "letter"
 
 
 def _open(root: Path) -> "Course":
@@ -116,15 +123,13 @@ def verify(
     course: CourseDir = HERE,
 ) -> None:
     """Test the assignment itself on many variants."""
-    from pcagrade.workflow.releasing import problems_of
+    from pcagrade.cli.verifying import say_verified
+    from pcagrade.workflow.releasing import verify_assignment
 
-    if problems := problems_of(_open(course), assignment, variants, jobs, progress):
-        say_some(f"{assignment} has {count(len(problems), 'problem')}:", problems, "likely of the same kinds")
+    verified = verify_assignment(_open(course), assignment, variants, jobs, progress)
+    say_verified(verified, assignment, variants)
+    if verified.problems:
         raise typer.Exit(1)
-    say(
-        f"{assignment} is sound on {count(variants, 'variant')}: model answers pass, blanks earn "
-        "nothing, and each known mistake is named."
-    )
 
 
 @app.command()
@@ -136,11 +141,30 @@ def solve(assignment: Assignment, student: Student, out: Out, course: CourseDir 
     say(f"Wrote {out}")
 
 
+@app.command("print")
+def print_papers(
+    assignment: Assignment,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for papers.pdf, keys.pdf and answers.csv.")],
+    spares: Annotated[
+        int | None,
+        Option(min=0, max=1000, metavar="N", help="Papers with no name. Default: 5%, and at least 2."),
+    ] = None,
+    size: PageSize = PageSize.a4,
+    course: CourseDir = HERE,
+) -> None:
+    """Write each student's own paper as a PDF, with the keys."""
+    from pcagrade.cli.exams import say_printed
+    from pcagrade.workflow.examining import print_papers
+
+    say_printed(print_papers(_open(course), assignment, out, spares, size), assignment)
+
+
 @app.command()
 def grade(
     assignment: Assignment,
     path: Annotated[
-        Path | None, Argument(help="A folder of hand-ins, or an LMS download. Default: the stored ones.")
+        Path | None,
+        Argument(help="A folder of hand-ins, an LMS download, or answers.csv. Default: the stored ones."),
     ] = None,
     student: Annotated[str | None, Option(metavar="ID", help="PATH is this one student's work.")] = None,
     times: Annotated[Path | None, Option(metavar="FILE", help="A table of hand-in times.")] = None,
@@ -311,9 +335,12 @@ def export(
     out: Annotated[Path, Option(help="A file, or a folder for nbgrader and github.")],
     into: Annotated[Path | None, Option(metavar="FILE", help="The sheet downloaded from the LMS.")] = None,
     column: Annotated[str | None, Option(metavar="NAME", help="The sheet's column for this grade.")] = None,
+    variants: Annotated[
+        int | None, Option(min=1, max=1000, metavar="N", help="The size of a quiz's pools. Default: 30.")
+    ] = None,
     course: CourseDir = HERE,
 ) -> None:
-    """Write grades for an LMS, or the assignment for another grader."""
+    """Write grades or a quiz for an LMS, or the assignment for another grader."""
     from pcagrade.adapters.github import export_github
     from pcagrade.adapters.gradescope import export_gradescope
     from pcagrade.adapters.nbgrader_course import export_nbgrader
@@ -328,6 +355,15 @@ def export(
     if to not in GRADE_COLUMNS and into is not None:
         raise InputError(f"--to {to} fills no sheet. Leave out --into.")
     opened = _open(course)
+    if to in (Target.moodle_xml, Target.qti):
+        from pcagrade.workflow.examining import export_quiz
+
+        pools = variants or 30
+        steps = export_quiz(opened, assignment, to, out, pools)
+        say(f"Wrote {out}, with {count(pools, 'variant')} of each exercise. It holds the keys.\n{steps}")
+        return
+    if variants:
+        raise InputError(f"--to {to} writes no quiz. Leave out --variants.")
     other_graders = {"nbgrader": export_nbgrader, "github": export_github, "gradescope": export_gradescope}
     if to in other_graders:
         say("\n".join(other_graders[to](opened, assignment, out)))
@@ -340,6 +376,15 @@ def export(
     if done.needs_a_run:
         say(f"\nRun `pcagrade grade {assignment}`, and export again.")
         raise typer.Exit(1)
+
+
+@app.command()
+def compare(course: CourseDir = HERE) -> None:
+    """List whose supervised marks lie far below their take-home ones."""
+    from pcagrade.cli.exams import say_compared
+    from pcagrade.workflow.comparing import compare_course
+
+    say_compared(compare_course(_open(course)))
 
 
 add_student_commands(app)

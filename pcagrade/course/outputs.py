@@ -25,13 +25,15 @@ def refuse_the_courses_places(course: Course, path: Path) -> None:
         raise InputError(f"{path} is among the course's own files. Choose another place.")
 
 
+def is_free(course: Course, path: Path, content: bytes | None = None) -> bool:
+    return (
+        not path.is_file() or (now := path.read_bytes()) in (content, b"") or _receipt(course, now).exists()
+    )
+
+
 def refuse_unless_free(course: Course, path: Path, content: bytes | None = None) -> None:
     refuse_the_courses_places(course, path)
-    if (
-        path.is_file()
-        and (now := path.read_bytes()) not in (content, b"")
-        and not _receipt(course, now).exists()
-    ):
+    if not is_free(course, path, content):
         raise InputError(
             f"{path} exists, and is not as this command left it. Choose another name, or delete it first."
         )

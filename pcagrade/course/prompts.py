@@ -37,8 +37,12 @@ class Sections:
         return _paragraphs(self.introduction, *(f"{heading(p)}\n\n{self.parts[p.id]}" for p in parts))
 
 
+def points_in_words(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"
+
+
 def heading(part: Part) -> str:
-    return f"### `{part.id}` ({part.points:g} point{'' if part.points == 1 else 's'})"
+    return f"### `{part.id}` ({points_in_words(part.points)})"
 
 
 def without_pictures(markdown: str) -> str:
@@ -59,16 +63,20 @@ class Prompts:
         self._templates.globals |= {"divisor": divisor, "picture": _picture, "np": np}
         self._templates.globals |= {"Plot": Plot, "series": series, "scree_plot": scree_plot}
 
-    def question(self, variant: Variant) -> Sections:
+    def question(self, variant: Variant, no_code: bool = False) -> Sections:
+        """With `no_code`, it is worded for paper or an LMS's quiz."""
         path, given = prompt_path(variant.exercise.prompt or variant.exercise.name), variant.stated
-        written = _split(self._render(path, given))
+        written = _split(self._render(path, {"no_code": no_code, **given}))
+
+        def shared(name: str, values: Mapping[str, Any]) -> str:
+            return self._render(prompt_path(name), {"no_code": no_code, **values})
+
         parts = {}
         for part in variant.exercise.parts:
             if part.id not in written.parts:
                 raise AuthorError(f"{path} has no section for {part.id!r}. Add a line `## {part.id}`.")
-            parts[part.id] = _paragraphs(
-                written.parts[part.id], part.drawn_text(given, self._shared), part.instruction
-            )
+            instruction = part.instruction_without_code if no_code else part.instruction
+            parts[part.id] = _paragraphs(written.parts[part.id], part.drawn_text(given, shared), instruction)
         return Sections(written.introduction, parts)
 
     def worked(self, paper: Paper, exercise: str) -> Sections:
@@ -92,9 +100,6 @@ class Prompts:
             for part in [question.part]
         }
         return Sections(written.introduction, parts)
-
-    def _shared(self, name: str, values: Mapping[str, Any]) -> str:
-        return self._render(prompt_path(name), values)
 
     def _source(self, path: str) -> tuple[str, str, None] | None:
         text = self._library.text(path)

@@ -48,6 +48,7 @@ class PublicSettings(_Settings):
 
 class AssignmentSettings(PublicSettings):
     show_solutions: bool = False
+    supervised: bool = False
     practice: tuple[ExerciseName, ...] = ()
     late: LatePolicy = LatePolicy()
     corrections: tuple[Correction, ...] = ()

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from pcagrade.course.folder import Course
-from pcagrade.desk import corrections, marking, queue, similar, students
+from pcagrade.desk import corrections, marking, queue, similar, students, typing_in
 from pcagrade.desk.context import books, browser, page
 from pcagrade.desk.state import Desk
 from pcagrade.errors import GraderError, InputError
@@ -31,7 +31,7 @@ def create_app(desk: Desk, token: str) -> Flask:
     _guard(app, desk, token)
     _explain_errors(app)
     assignment = Blueprint("of", __name__, url_prefix="/<name>")
-    for screen in (queue, marking, corrections, students, similar):
+    for screen in (queue, marking, corrections, students, similar, typing_in):
         assignment.register_blueprint(screen.screens)
 
     @assignment.url_value_preprocessor

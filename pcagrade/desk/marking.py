@@ -77,7 +77,7 @@ def _as_checked(mark: PartResult, mask: Mask) -> PartResult:
 def _question(part: str, answer: Answer) -> dict[str, Any]:
     release, student = books().release, answer.student
     assignment, exercise = release.assignment, release.assignment.exercise_of(part)
-    paper = release.scheme.paper(release.entries[books().ledger.variant(student)], student)
+    paper = release.scheme.paper(release.papers[books().ledger.variant(student)], student)
     variant = paper.variants[exercise]
     return {
         "part": assignment.parts[part],

@@ -59,7 +59,7 @@ class Card:
         match, result = self.concern.match, books().stored_result(self.concern.subject)
         if not (match and result):
             return []
-        own, other = (books().release.entries[each].keys() for each in (result.variant, match.source))
+        own, other = (books().release.papers[each].keys() for each in (result.variant, match.source))
         return [(part, result.part(part).value, own[part].value, other[part].value) for part in match.parts]
 
 

@@ -59,7 +59,7 @@ def feedback(handle: str) -> Response:
         stored = (is_theirs and books().ledger.archive.files(name)) or abort(404)
         return Response(unzipped(stored)[RETURNED_PAGE], headers=_INERT)
     result = books().stored_result(student) or abort(404)
-    paper = release.scheme.paper(release.entries[books().ledger.variant(student)], student)
+    paper = release.scheme.paper(release.papers[books().ledger.variant(student)], student)
     text = feedback_page(release.assignment, paper, result, release.entries[student].student.name)
     return Response(text, headers=_INERT)
 

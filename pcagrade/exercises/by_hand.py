@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Record
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import Array
 
 
@@ -94,4 +94,5 @@ exercise = Exercise(
             ),
         ),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Record, Statements, Vector
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 
@@ -108,4 +108,5 @@ exercise = Exercise(
         ),
         Statements("centring_claims"),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -16,7 +16,7 @@ from pcagrade.authoring import (
     as_array,
     series,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 
@@ -150,4 +150,5 @@ exercise = Exercise(
         ),
         Statements("validation_claims"),
     ],
+    topics=[topics.EXPLAINED_VARIANCE],
 )

@@ -17,7 +17,7 @@ from pcagrade.authoring import (
     as_array,
     edition_of,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import Array
 
 
@@ -80,4 +80,5 @@ exercise = Exercise(
         ),
     ],
     data={"handwriting": Data("sklearn:digits")},
+    topics=[topics.EXPLAINED_VARIANCE],
 )

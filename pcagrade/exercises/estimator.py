@@ -19,7 +19,7 @@ from pcagrade.authoring import (
     as_array,
     outcomes,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import Array
 
 from .libraries import LIBRARY_PCA
@@ -123,4 +123,5 @@ exercise = Exercise(
         ),
     ],
     data={"wine": Data("sklearn:wine", columns=MEASUREMENTS)},
+    topics=[topics.SVD],
 )

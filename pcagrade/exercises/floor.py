@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Number, Record, Statements
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
@@ -121,4 +121,5 @@ exercise = Exercise(
         ),
         Statements("floor_claims"),
     ],
+    topics=[topics.WHITENING],
 )

@@ -18,7 +18,7 @@ from pcagrade.authoring import (
     as_array,
     edition_of,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 
 ROWS, COLUMNS = 100, 12
 # Over six standard errors of the gap between two right simulations, on every case.
@@ -88,4 +88,5 @@ exercise = Exercise(
         ),
     ],
     data={"tumours": Data("sklearn:breast_cancer", label="diagnosis")},
+    topics=[topics.EXPLAINED_VARIANCE],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Flaw, Function, Number, Record, Trial, as_array
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import Array
 
 from .libraries import LIBRARY_PCA
@@ -72,4 +72,5 @@ exercise = Exercise(
             hint="Fit to your own `X` alone, with your own `gamma`. Pass the point as an array with one row.",
         ),
     ],
+    topics=[topics.LIMITS],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Subspace
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import Array
 from pcagrade.proofs.theorems import KY_FAN_IDENTITY
@@ -130,4 +130,5 @@ exercise = Exercise(
         ),
         Statements("ky_fan_claims", typed=True),
     ],
+    topics=[topics.COVARIANCE],
 )

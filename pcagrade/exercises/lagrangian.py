@@ -13,6 +13,7 @@ from pcagrade.authoring import (
     draw_statements,
     edition_of,
 )
+from pcagrade.exercises import topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.proofs.theorems import EIGENVECTOR_VARIANCE
 
@@ -148,4 +149,5 @@ exercise = Exercise(
         ),
         Statements("lagrangian_claims", typed=True),
     ],
+    topics=[topics.COVARIANCE],
 )

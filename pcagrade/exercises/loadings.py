@@ -13,7 +13,7 @@ from pcagrade.authoring import (
     Trial,
     as_number,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.maths.sampling import log_uniform
@@ -149,4 +149,5 @@ exercise = Exercise(
         ),
         Statements("loadings_claims"),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -13,7 +13,7 @@ from pcagrade.authoring import (
     Trial,
     as_array,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
@@ -163,4 +163,5 @@ exercise = Exercise(
         ),
         Statements("distance_claims"),
     ],
+    topics=[topics.WHITENING],
 )

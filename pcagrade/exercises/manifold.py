@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 
@@ -137,4 +137,5 @@ exercise = Exercise(
         ),
         Statements("manifold_claims"),
     ],
+    topics=[topics.LIMITS],
 )

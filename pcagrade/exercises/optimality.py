@@ -1,6 +1,7 @@
 """Why nothing does better than the principal components."""
 
 from pcagrade.authoring import Exercise, Proof, Record
+from pcagrade.exercises import topics
 from pcagrade.proofs.theorems import KY_FAN_BOUND, ORTHOGONAL_EIGENVECTORS, RAYLEIGH_BOUND
 
 exercise = Exercise(
@@ -23,4 +24,5 @@ exercise = Exercise(
             hint="Write the trace as a weighted sum of the eigenvalues, and find what the weights add up to.",
         ),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Integer, Number, Record, Statements
+from pcagrade.exercises import topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
@@ -135,4 +136,5 @@ exercise = Exercise(
         ),
         Statements("outlier_claims"),
     ],
+    topics=[topics.LIMITS],
 )

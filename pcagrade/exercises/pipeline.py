@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Data, Exercise, Flaw, Function, Number, Record, Table, Trial, as_array
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 
 TOLERANCE = 0.05
 # Without sex, which could be the same for all the training rows of a small case.
@@ -42,4 +42,5 @@ exercise = Exercise(
         ),
     ],
     data={"patients": Data("sklearn:diabetes", columns=MEASUREMENTS, held_out=0.4)},
+    topics=[topics.LIMITS],
 )

@@ -15,6 +15,7 @@ from pcagrade.authoring import (
     as_array,
     as_items,
 )
+from pcagrade.exercises import topics
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap
 
@@ -101,4 +102,5 @@ exercise = Exercise(
             hint="List the eigenvalues of the deflated matrix, and treat it as a new problem.",
         ),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Flaw, Function, Number, Record, Trial, as_array, as_items
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import Array
 
 from .libraries import LIBRARY_PCA
@@ -95,4 +95,5 @@ exercise = Exercise(
             "Gaussian on the other. More noise should pull your result towards 0.",
         ),
     ],
+    topics=[topics.WHITENING],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Proof, Record
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.proofs.theorems import ERROR_IS_TRACE, PYTHAGORAS
 
 # Three perpendicular rows each, all of the same whole length.
@@ -50,4 +50,5 @@ exercise = Exercise(
             hint="Write the squared norm as a trace and multiply out. Where do two factors meet that cancel?",
         ),
     ],
+    topics=[topics.EXPLAINED_VARIANCE],
 )

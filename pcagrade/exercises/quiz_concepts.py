@@ -3,6 +3,7 @@
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Record, Statements
+from pcagrade.exercises import topics
 from pcagrade.exercises.pools import Twins, draw_claims
 
 
@@ -89,4 +90,6 @@ def generate(rng: RandomState) -> Record:
     return Record(given, quiz_claims=draw_claims(rng, _twins(factor), _first_edition(given), 6))
 
 
-exercise = Exercise("True or false", generate, [Statements("quiz_claims", typed=True)])
+exercise = Exercise(
+    "True or false", generate, [Statements("quiz_claims", typed=True)], topics=[topics.LIMITS]
+)

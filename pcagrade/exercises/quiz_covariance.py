@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Number, Record
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import draw_question
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
@@ -48,4 +48,5 @@ exercise = Exercise(
             ),
         ),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Number, Record
+from pcagrade.exercises import topics
 from pcagrade.exercises.pools import draw_question
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
@@ -49,4 +50,5 @@ exercise = Exercise(
             ),
         ),
     ],
+    topics=[topics.EXPLAINED_VARIANCE],
 )

@@ -18,7 +18,7 @@ from pcagrade.authoring import (
     as_array,
     as_items,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import subspace_gap
@@ -141,4 +141,5 @@ exercise = Exercise(
             hint="List every product with A or its transpose in both stages, with the shapes of its factors.",
         ),
     ],
+    topics=[topics.SVD],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Proof, Record, Statements, Vector
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.proofs.theorems import PROJECTED_VARIANCE, RAYLEIGH_IDENTITY
 
@@ -122,4 +122,5 @@ exercise = Exercise(
         ),
         Statements("rayleigh_claims", typed=True),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -3,6 +3,7 @@
 from numpy.random import RandomState
 
 from pcagrade.authoring import Data, Exercise, Record, Table, Text
+from pcagrade.exercises import topics
 
 
 def generate(rng: RandomState, tumours: Table) -> Record:
@@ -25,4 +26,5 @@ exercise = Exercise(
         )
     ],
     data={"tumours": Data("sklearn:breast_cancer", label="diagnosis")},
+    topics=[topics.LIMITS],
 )

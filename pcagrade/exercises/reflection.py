@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Record, Text
+from pcagrade.exercises import topics
 
 
 def generate(rng: RandomState) -> Record:
@@ -28,4 +29,5 @@ exercise = Exercise(
             ),
         )
     ],
+    topics=[topics.LIMITS],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Bound, Exercise, Number, Record, Statements, Vector
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
@@ -127,4 +127,5 @@ exercise = Exercise(
         ),
         Statements("ridge_claims"),
     ],
+    topics=[topics.LIMITS],
 )

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Record, Statements
+from pcagrade.exercises import topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 
@@ -129,4 +130,5 @@ exercise = Exercise(
         ),
         Statements("scaling_claims"),
     ],
+    topics=[topics.LIMITS],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Integer, Number, Record, Statements
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import to_figures
@@ -134,4 +134,5 @@ exercise = Exercise(
         ),
         Statements("scree_claims"),
     ],
+    topics=[topics.EXPLAINED_VARIANCE],
 )

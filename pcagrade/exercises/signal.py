@@ -23,7 +23,7 @@ from pcagrade.authoring import (
     edition_of,
     series,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array, to_binary_places
@@ -318,4 +318,5 @@ exercise = Exercise(
         ),
         Statements("signal_claims"),
     ],
+    topics=[topics.LIMITS],
 )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Proof, Record, Vector
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.proofs.theorems import COVARIANCE_FROM_SVD
 
 
@@ -56,4 +56,5 @@ exercise = Exercise(
             ),
         ),
     ],
+    topics=[topics.SVD],
 )

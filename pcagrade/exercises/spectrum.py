@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Boolean, Exercise, Integer, Number, Record, scree_plot
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import to_figures
 from pcagrade.maths.sampling import log_uniform
 
@@ -78,4 +78,5 @@ exercise = Exercise(
         ),
     ],
     plot=lambda given: scree_plot(given.eigenvalues),
+    topics=[topics.EXPLAINED_VARIANCE],
 )

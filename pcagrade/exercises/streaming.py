@@ -19,7 +19,7 @@ from pcagrade.authoring import (
     as_array,
     outcomes,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.maths.arrays import Array
 
 TOLERANCE = 1e-3
@@ -117,4 +117,5 @@ exercise = Exercise(
             "whole. Then add 1e10 to every entry, which should change only the mean.",
         ),
     ],
+    topics=[topics.COVARIANCE],
 )

@@ -17,6 +17,7 @@ from pcagrade.authoring import (
     as_items,
     as_number,
 )
+from pcagrade.exercises import topics
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
 from pcagrade.maths.compare import direction_gap, subspace_gap, tied_groups
@@ -220,4 +221,5 @@ exercise = Exercise(
             "fewer. The threshold has to lie between the two.",
         ),
     ],
+    topics=[topics.COVARIANCE, topics.SVD],
 )

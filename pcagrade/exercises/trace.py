@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from pcagrade.authoring import Exercise, Number, Proof, Record
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.proofs.theorems import TRACE_IS_TOTAL
 
 
@@ -51,4 +51,5 @@ exercise = Exercise(
             ),
         ),
     ],
+    topics=[topics.EXPLAINED_VARIANCE],
 )

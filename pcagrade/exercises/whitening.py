@@ -16,7 +16,7 @@ from pcagrade.authoring import (
     as_array,
     series,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.maths.sampling import log_uniform
@@ -208,4 +208,5 @@ exercise = Exercise(
         ),
         Statements("whitening_claims"),
     ],
+    topics=[topics.WHITENING],
 )

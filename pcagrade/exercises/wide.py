@@ -15,7 +15,7 @@ from pcagrade.authoring import (
     Trial,
     as_array,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 from pcagrade.maths import sampling
 from pcagrade.maths.arrays import Array
@@ -153,4 +153,5 @@ exercise = Exercise(
         ),
         Statements("wide_claims"),
     ],
+    topics=[topics.SVD],
 )

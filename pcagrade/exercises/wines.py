@@ -12,7 +12,7 @@ from pcagrade.authoring import (
     Table,
     Vector,
 )
-from pcagrade.exercises import bounds
+from pcagrade.exercises import bounds, topics
 from pcagrade.exercises.pools import Twins, draw_claims
 
 MEASUREMENTS = (
@@ -153,4 +153,5 @@ exercise = Exercise(
         Statements("wine_claims"),
     ],
     data={"wine": Data("sklearn:wine", columns=MEASUREMENTS, label="cultivar")},
+    topics=[topics.LIMITS],
 )

@@ -17,7 +17,7 @@ _NOT_LAYOUT = ("href", "style", "class", "id", "src", "mathcolor", "mathbackgrou
 _PIECE, _ROOM = 12, 16
 
 
-def _parsed(latex: str) -> list[Element] | None:
+def formula_nodes(latex: str) -> list[Element] | None:
     """The formula's top-level nodes, if it can be read."""
     from latex2mathml.converter import convert_to_element
 
@@ -30,6 +30,11 @@ def _parsed(latex: str) -> list[Element] | None:
         node.text = node.text and html.unescape(node.text)
         node.tag = "mo" if node.text == "±" else node.tag
         node.attrib = {name: value for name, value in node.items() if name not in _NOT_LAYOUT}
+    # The converter leaves a matrix's brackets loose beside its exponent.
+    for node in [node for node in root.iter() if node.tag in ("msup", "msub") and len(node) > 2]:
+        base = Element("mrow")
+        base.extend(node[:-1])
+        node[:-1] = [base]
     for node in root.iter():
         for before, child in zip([None, *node], node, strict=False):
             if child.text == "−" and (before is None or before.text in _OPENERS):
@@ -74,7 +79,7 @@ def _written(nodes: list[Element], block: bool, carries_on: bool) -> Markup:
 @lru_cache(maxsize=4096)
 def mathml(latex: str, block: bool = False, fallback: bool = False) -> Markup:
     """With `fallback`, it reads as plain text wherever verdict.css and MathML have been stripped."""
-    nodes = _parsed(latex)
+    nodes = formula_nodes(latex)
     if nodes is None:
         return Markup("<code>%s</code>") % latex
     pieces = _pieces(nodes)
@@ -88,7 +93,7 @@ def mathml(latex: str, block: bool = False, fallback: bool = False) -> Markup:
 
 
 def as_text(latex: str) -> str:
-    nodes = _parsed(latex)
+    nodes = formula_nodes(latex)
     return latex if nodes is None else " ".join("".join(map(_flattened, nodes)).split())
 
 

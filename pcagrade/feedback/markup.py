@@ -1,6 +1,7 @@
 """Markdown and LaTeX as HTML that needs no script, font or network."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,24 +44,27 @@ _CODE_OR_MATHS = (
 )
 
 
-@cache
-def _markdown_parser(fallback: bool) -> "MarkdownIt":
+def instructors_parser(formula: Callable[[str, bool], str]) -> "MarkdownIt":
+    """`formula` gives the HTML of some LaTeX, and is told whether that stands as a block."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.use(
-        dollarmath_plugin, renderer=lambda latex, how: str(mathml(latex, how["display_mode"], fallback))
-    )
+    parser.use(dollarmath_plugin, renderer=lambda latex, how: formula(latex, how["display_mode"]))
     safe_link = parser.validateLink
     parser.validateLink = lambda url: url.startswith("data:image/svg+xml;") or safe_link(url)  # type: ignore[method-assign]
     return parser
 
 
+@cache
+def markdown_parser(fallback: bool) -> "MarkdownIt":
+    return instructors_parser(lambda latex, is_block: str(mathml(latex, is_block, fallback)))
+
+
 @lru_cache(maxsize=512)
 def markdown(text: str, fallback: bool = False) -> Markup:
     """For the instructor's text only."""
-    html = _markdown_parser(fallback).render(text)
+    html = markdown_parser(fallback).render(text)
     # Not every screen reader takes a column's name from MathML.
     html = re.sub(
         r'(<th\b[^>]*><span class="math inline")>(.*?)(?=</span>)',

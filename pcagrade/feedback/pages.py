@@ -8,6 +8,7 @@ from pcagrade.course.prompts import Sections
 from pcagrade.feedback.markup import template
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import Result
+from pcagrade.grading.writing import TYPED_IN
 from pcagrade.parts.base import Part
 
 
@@ -20,7 +21,7 @@ class _Chapter:
     plot: Plot | None
 
 
-def _chapters(assignment: Assignment, paper: Paper, solved: bool) -> list[_Chapter]:
+def _chapters(assignment: Assignment, paper: Paper, solved: bool, no_code: bool = False) -> list[_Chapter]:
     sections = []
     for name, variant in paper.variants.items():
         exercise, solution = variant.exercise, paper.solutions[name]
@@ -29,7 +30,7 @@ def _chapters(assignment: Assignment, paper: Paper, solved: bool) -> list[_Chapt
         else:
             plot = exercise.plot(variant.stated) if exercise.plot else None
         worked = assignment.prompts.worked(paper, name) if solved else None
-        question = assignment.prompts.question(variant)
+        question = assignment.prompts.question(variant, no_code)
         sections.append(_Chapter(exercise.title, list(exercise.parts), question, worked, plot))
     return sections
 
@@ -41,7 +42,7 @@ def feedback_page(assignment: Assignment, paper: Paper, result: Result, name: st
         name=name,
         result=result,
         marks={part.id: part for part in result.parts},
-        sections=_chapters(assignment, paper, assignment.settings.show_solutions),
+        sections=_chapters(assignment, paper, assignment.settings.show_solutions, result.file == TYPED_IN),
     )
 
 

@@ -195,6 +195,9 @@ class Result:
         """The student on whose variant the work was marked."""
         return self.reassigned_to or self.student
 
+    def on_variant_of(self, owner: str) -> "Result":
+        return replace(self, reassigned_to=None if owner == self.student else owner)
+
     @property
     def mistakes(self) -> list[str]:
         """The code of each recognised misconception, once."""

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, Self
 
 from numpy.random import RandomState
 
+from pcagrade.parts.answering import Gap, Marked, Space
 from pcagrade.parts.cases import Case, Suite, Tables
 from pcagrade.parts.forms import shown
 from pcagrade.parts.keys import AnswerKey, Key
@@ -175,6 +176,23 @@ class Part:
     def drawn_text(self, stated: Record, render: Render) -> str:
         """What the variant adds to the prompt. `render` fills one of the shared templates."""
         return ""
+
+    # Asking with no code: on paper, or in an LMS's quiz
+
+    @property
+    def instruction_without_code(self) -> str:
+        return ""
+
+    def space(self, stated: Record) -> Space:
+        return Space()
+
+    def gaps(self, question: Question, marked: Marked) -> tuple[Gap, ...]:
+        """None if a quiz cannot ask for this."""
+        return ()
+
+    def printed_key(self, value: Any, is_right: bool) -> str:
+        """A key, or a known mistake's value, as a marker reads it."""
+        return shown(value)
 
     # Releasing
 

@@ -114,3 +114,8 @@ class AnswerKey:
     @property
     def right(self) -> tuple[Any, ...]:
         return self.value, *self.others
+
+    @property
+    def known(self) -> tuple[Any, ...]:
+        """The right values, and then the mistaken ones."""
+        return *self.right, *(value for _, value in self.mistaken)

@@ -8,7 +8,8 @@ from numpy.random import RandomState
 
 from pcagrade.errors import AuthorError
 from pcagrade.maths.arrays import to_figures
-from pcagrade.parts.base import Attempt, Remedy, Telltale
+from pcagrade.parts.answering import Filled, Gap, Marked, Reply
+from pcagrade.parts.base import Attempt, Question, Remedy, Telltale
 from pcagrade.parts.bounds import Bound
 from pcagrade.parts.forms import as_number
 from pcagrade.parts.keys import AnswerKey
@@ -157,6 +158,23 @@ class Number(Value):
     def rounded(self, key: float) -> float:
         return float(to_figures(key, self.figures))
 
+    def gaps(self, question: Question, marked: Marked) -> tuple[Gap, ...]:
+        assert question.key is not None
+        replies = []
+        for value in question.key.known:
+            replies.append(Reply.of(value, marked(value), self.slack(value)))
+            low, high = (100 * (value + side * self.slack(value)) for side in (-1, 1))
+            # As in `error`, a wide tolerance takes only what is above 1 for a percentage.
+            low = max(low, ROUNDING) if self.within else low
+            if self.share and low < high:
+                middle = (low + high) / 2
+                replies.append(Reply.of(middle, marked(middle), high - middle))
+        return (Gap(Filled.NUMBER, tuple(replies)),)
+
+    def printed_key(self, value: float, is_right: bool) -> str:
+        low, high = (f"{value + side * self.slack(value):.{self.figures + 2}g}" for side in (-1, 1))
+        return f"{self.rounded(value):g}" + f" ({low} to {high})" * is_right
+
     def is_near(self, value: float, key: float) -> bool:
         return _within_a_factor(value, key)
 
@@ -184,6 +202,10 @@ class Integer(Value):
 
     def miss(self, value: int, key: int) -> tuple[str, str]:
         return f"This is too {'high' if value > key else 'low'} for your numbers.", ""
+
+    def gaps(self, question: Question, marked: Marked) -> tuple[Gap, ...]:
+        assert question.key is not None
+        return (Gap(Filled.NUMBER, tuple(Reply.of(value, marked(value)) for value in question.key.known)),)
 
     def is_near(self, value: int, key: int) -> bool:
         return _within_a_factor(value, key)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import isclose
 from typing import Any
 
+from pcagrade.parts.answering import Filled, Gap, Marked, Reply, Space
 from pcagrade.parts.base import Attempt, Lenience, Part, Question, Remedy, Render
 from pcagrade.parts.forms import describe, in_words
 from pcagrade.parts.keys import AnswerKey
@@ -101,6 +102,24 @@ class Statements(Value):
         'the letters of all the true statements, as in `"ac"`. Each false one ticked cancels '
         "credit for the true ones, so ticking all or none earns nothing"
     )
+    instruction_without_code = (
+        "Tick every true statement. Each false one ticked cancels credit for the true ones, so ticking "
+        "all or none earns nothing."
+    )
+
+    def space(self, stated: Record) -> Space:
+        return Space(ticks=tuple(f"({letter})" for letter in stated[self.id]))
+
+    def gaps(self, question: Question, marked: Marked) -> tuple[Gap, ...]:
+        assert question.key is not None
+        drawn, true, replies = question.stated[self.id], set(question.key.value), []
+        for letter in drawn:
+            if letter in true:
+                replies.append(Reply(f"({letter})", 1 / len(true)))
+            else:
+                hint = marked("".join(sorted(true | {letter}))).hint
+                replies.append(Reply(f"({letter})", -1 / (len(drawn) - len(true)), hint))
+        return (Gap(Filled.SOME_OPTIONS, tuple(replies)),)
 
     def read(self, answer: Any, given: Record) -> str:
         if isinstance(answer, list | tuple | set) and all(isinstance(item, str) for item in answer):

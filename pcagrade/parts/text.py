@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from pcagrade.parts.base import Attempt, Part
+from pcagrade.parts.answering import Filled, Gap, Marked, Space
+from pcagrade.parts.base import Attempt, Part, Question
 from pcagrade.parts.forms import describe
 from pcagrade.parts.verdicts import RubricItem, Status, Verdict
+from pcagrade.plain import Record
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,12 @@ class Written(Part):
     @property
     def starter(self) -> str:
         return f'{self.name} = r"""\n\n"""'
+
+    def space(self, stated: Record) -> Space:
+        return Space(lines=9)
+
+    def gaps(self, question: Question, marked: Marked) -> tuple[Gap, ...]:
+        return (Gap(Filled.ESSAY),)
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,13 @@ class Value(Part, ABC):
         typed = " Type the value itself, not code that works it out." if self.typed else ""
         return f"Give {self.form}.{typed}"
 
+    @property
+    def instruction_without_code(self) -> str:
+        return f"Give {self.form}."
+
+    def printed_key(self, value: Any, is_right: bool) -> str:
+        return str(self.rounded(value))
+
     def is_near(self, value: Any, key: Any) -> bool:
         """Whether a wrong value is plausible enough to be carried on into later parts."""
         return False

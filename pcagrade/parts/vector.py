@@ -7,11 +7,17 @@ import numpy as np
 
 from pcagrade.maths.arrays import Array, to_figures
 from pcagrade.maths.compare import direction_gap, subspace_gap
-from pcagrade.parts.base import Remedy
+from pcagrade.parts.answering import Filled, Gap, Marked, Reply, Space
+from pcagrade.parts.base import Question, Remedy
 from pcagrade.parts.forms import as_array, in_words
 from pcagrade.parts.value import PLAUSIBLE_FACTOR, Value
 from pcagrade.parts.verdicts import Status, Verdict, WrongForm, correct
 from pcagrade.plain import Record
+
+
+def _margins(key: Array) -> Array:
+    margins: Array = 0.005 * np.abs(key) + 1e-9 * (np.abs(key).max() or 1)
+    return margins
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class Vector(Value):
         if self.up_to == "sign":
             miss = min(float(np.linalg.norm(value - sign * key)) for sign in (1, -1))
             return miss / (0.01 * float(np.linalg.norm(key)) or 1e-9)
-        return float((np.abs(value - key) / (0.005 * np.abs(key) + 1e-9 * (np.abs(key).max() or 1))).max())
+        return float((np.abs(value - key) / _margins(key)).max())
 
     def judge(self, value: Array, key: Array, given: Record) -> Verdict:
         if value.shape != key.shape:
@@ -86,6 +92,24 @@ class Vector(Value):
 
     def rounded(self, key: Array) -> Any:
         return to_figures(key, 3).tolist()
+
+    def gaps(self, question: Question, marked: Marked) -> tuple[Gap, ...]:
+        """A quiz marks each entry alone, so the question has to fix the sign and the length."""
+        assert question.key is not None
+        if question.key.others:
+            return ()
+        key, rule = question.key.value, ""
+        margins = _margins(key)
+        if self.up_to:
+            key = key / np.linalg.norm(key) if self.up_to == "scale" else key
+            place = int(np.argmax(np.abs(key) >= np.abs(key).max() / 4))
+            key, margins = key * np.sign(key[place]), np.full(len(key), 0.01 * np.linalg.norm(key))
+            length = "has length 1 and " * (self.up_to == "scale")
+            rule = f"Here, give the one that {length}has entry {place + 1} positive."
+        return tuple(
+            Gap(Filled.NUMBER, (Reply(float(entry), 1, margin=float(margin)),), f"Entry {number}", rule)
+            for number, (entry, margin) in enumerate(zip(key, margins, strict=True), start=1)
+        )
 
     def is_near(self, value: Array, key: Array) -> bool:
         if value.shape != key.shape:
@@ -127,6 +151,9 @@ class Subspace(Value):
         outside = np.linalg.norm(value - key @ np.linalg.lstsq(key, value, rcond=None)[0], axis=0)
         inside = int((outside <= 0.02 * np.linalg.norm(value, axis=0)).sum())
         return f"This spans another subspace. The right one holds {inside or 'none'} of your vectors.", ""
+
+    def space(self, stated: Record) -> Space:
+        return Space(lines=3)
 
     def rounded(self, key: Array) -> Any:
         return to_figures(key.T, 3).tolist()

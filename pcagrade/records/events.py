@@ -27,6 +27,7 @@ class HandIn(Fields):
     `submitted_at` is naive where the LMS gives wall time, and `attempt` is the LMS's number for the upload.
     `typed_id` is the id that the file gives. With a `problem`, no file is graded.
     One that `is_chosen` from stored work states its own time. Any other by hand mends a download.
+    Answers that were typed in have the id on the `paper` that they come from.
     """
 
     kind: Literal["hand-in"] = "hand-in"
@@ -41,6 +42,7 @@ class HandIn(Fields):
     by_hand: bool = False
     typed_id: str | None = None
     is_chosen: bool = False
+    paper: str | None = None
 
     @property
     def work(self) -> str:

@@ -199,7 +199,11 @@ class Ledger:
 
     def variant(self, student: str) -> str:
         """Whose numbers the student is marked on."""
-        if handin := self.chosen.get(student):
+        if (handin := self.chosen.get(student)) and handin.paper:
+            # Mending a typist's slip does not undo a reassignment.
+            other, about = self._reassigned.get(student, (student, None))
+            return other if handin.paper == student or about == handin.code else handin.paper
+        if handin:
             return self.variant_for(student, handin.code, handin.typed_id)
         return self._reassigned.get(student, (student,))[0]
 
@@ -245,7 +249,7 @@ def _outranked(new: HandIn, current: HandIn, earlier: Sequence[HandIn]) -> str |
     # Earlier work counts as new if it has been handed in again since.
     is_known = bool(same) and (new in same or not _is_before(current, new))
     is_old = any(_is_before(new, old) for old in earlier if old.content not in _IDLE)
-    if current.by_hand and (is_known or is_old or (stands_as_work and not is_work)):
+    if current.by_hand and (new.paper or is_known or is_old or (stands_as_work and not is_work)):
         return _BY_HAND_STANDS
     # Such a file may be another homework's, and then its time says nothing.
     if (new.content in _IDLE) != (current.content in _IDLE):

@@ -32,10 +32,10 @@ def extend_release(
     with author_errors():
         data = release.assignment.library.frozen_data(release.assignment.exercises, with_held_out=True)
     release = Release.of(release.assignment, release.changed(data=data | release.stored.data).stored)
-    assignment, entries = release.assignment, dict(release.entries)
+    assignment, entries = release.assignment, dict(release.papers)
     for student in students:
         earlier = entries.get(student.id, Entry(student=student))
-        entries[student.id] = earlier.model_copy(update={"student": student})
+        entries[student.id] = earlier.model_copy(update={"student": student, "is_spare": False})
     suites = dict(release.stored.suites)
     new_parts = [part for part in assignment.parts_with_cases if part not in suites]
     suites |= sorted(map_jobs(partial(_packed_suite, assignment, secret), new_parts, processes))
@@ -49,7 +49,7 @@ def extend_release(
 
 def reworded(release: Release, processes: int) -> Release:
     """With each student's statements in the words that the pools have now."""
-    entries = map_jobs(partial(_reworded_entry, release.scheme), release.entries.values(), processes)
+    entries = map_jobs(partial(_reworded_entry, release.scheme), release.stored.entries, processes)
     return release.changed({entry.student.id: entry for entry in entries})
 
 

@@ -138,8 +138,8 @@ def _written_out(
 def clear_of(posted: Set[str], release: Release, earlier: Release, secret: Secret) -> Release:
     """With each new variant drawn again if its numbers are among those of a stock that is posted already."""
     assignment, entries = release.assignment, {}
-    for student, entry in release.entries.items() if posted else ():
-        handed_out = earlier.entries[student].variants if student in earlier.entries else {}
+    for student, entry in release.papers.items() if posted else ():
+        handed_out = earlier.papers[student].variants if student in earlier.papers else {}
         for name, variant in release.scheme.variants(entry).items():
             if name in handed_out or numbers_of(variant) not in posted:
                 continue

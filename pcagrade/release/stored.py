@@ -52,13 +52,14 @@ class Entry(Fields):
     """One student's share of a release.
 
     `handouts` holds the digests of the code that they were handed, and `lookups` the slow hash of each name
-    under which the class kit finds them.
+    under which the class kit finds them. A spare paper has an entry too, though nobody has its id.
     """
 
     student: Student
     variants: dict[str, StoredVariant] = {}
     handouts: tuple[str, ...] = ()
     lookups: dict[str, str] = {}
+    is_spare: bool = False
 
     def keys(self) -> dict[str, AnswerKey]:
         return {part: key for stored in self.variants.values() for part, key in unpack(stored.keys).items()}
@@ -156,12 +157,21 @@ class Release:
         return MarkScheme(self.assignment, self.stored.suites, self.stored.proof_seed)
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def papers(self) -> dict[str, Entry]:
+        """All that work can be marked on: the students' entries, and the spares."""
         return {entry.student.id: entry for entry in self.stored.entries}
 
     @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return {student: entry for student, entry in self.papers.items() if not entry.is_spare}
+
+    @property
+    def spares(self) -> list[Entry]:
+        return [entry for entry in self.stored.entries if entry.is_spare]
+
+    @cached_property
     def roster(self) -> Roster:
-        return Roster(self.stored.id_column, tuple(entry.student for entry in self.stored.entries))
+        return Roster(self.stored.id_column, tuple(entry.student for entry in self.entries.values()))
 
     @cached_property
     def editions(self) -> dict[str, int]:
@@ -182,7 +192,7 @@ class Release:
         return self.entries[found.id]
 
     def corrected(self, automatic: Result) -> Result:
-        return self.scheme.corrected(self.entries[automatic.variant], automatic)
+        return self.scheme.corrected(self.papers[automatic.variant], automatic)
 
     def check_corrections(self, variants: int | None = None) -> None:
         """On so many variants, or all. Raises InputError now, and not at some later student's hand-in."""
@@ -194,7 +204,7 @@ class Release:
 
     def changed(self, entries: Mapping[str, Entry] | None = None, **fields: Any) -> "Release":
         """With these entries added or replaced, and these of StoredRelease's fields."""
-        merged = tuple({**self.entries, **(entries or {})}.values())
+        merged = tuple({**self.papers, **(entries or {})}.values())
         return replace(self, stored=self.stored.model_copy(update={"entries": merged, **fields}))
 
     def save(self, course: Course) -> None:
@@ -236,7 +246,7 @@ def whole_release(course: Course, assignment: Assignment) -> Release:
     if release is None:
         raise InputError(f"{name} has not been released. Run {command} first.")
     unreleased = assignment.parts_with_cases.keys() - release.stored.suites.keys()
-    for entry in release.entries.values():
+    for entry in release.stored.entries:
         unreleased |= assignment.exercises.keys() - entry.variants.keys()
     if unreleased:
         raise InputError(
@@ -249,7 +259,7 @@ def whole_release(course: Course, assignment: Assignment) -> Release:
 def _recomputed(release: Release) -> Release:
     assignment, scheme = release.assignment, release.scheme
     try:
-        entries = map_jobs(partial(_recomputed_entry, scheme), release.entries.values(), available_cores())
+        entries = map_jobs(partial(_recomputed_entry, scheme), release.stored.entries, available_cores())
         by_id = {entry.student.id: entry for entry in entries}
     except VariantDrift as drift:
         raise InputError(

@@ -92,7 +92,7 @@ def _class_keys(release: Release) -> dict[str, _Keys]:
     return {
         part.id: _Keys(
             part.telltale,
-            {s: entry.variants[name].keys[part.id]["value"] for s, entry in release.entries.items()},
+            {s: entry.variants[name].keys[part.id]["value"] for s, entry in release.papers.items()},
         )
         for name, exercise in release.assignment.exercises.items()
         for part in exercise.parts

@@ -109,7 +109,7 @@ class ShareTable:
     def _groups(self, exercise: str) -> dict[str, Array]:
         rows = defaultdict(list)
         for row, result in enumerate(self.results):
-            entry = self.release.entries[result.variant]
+            entry = self.release.papers[result.variant]
             for feature in _features(entry.variants[exercise].stated):
                 rows[feature].append(row)
         everyone = np.arange(len(self.results))

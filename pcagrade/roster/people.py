@@ -50,6 +50,10 @@ class Student:
     group: str = ""
     has_dropped: bool = False
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
     def alias(self, column: str) -> str | None:
         key = column_key(column)
         return next((value for name, value in self.aliases.items() if column_key(name) == key), None)

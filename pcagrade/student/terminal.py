@@ -24,7 +24,7 @@ from pcagrade.grading.grade import grade, unreadable_result
 from pcagrade.grading.marking import mark
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult
-from pcagrade.grading.typed import typed_values
+from pcagrade.grading.writing import value_in
 from pcagrade.intake.archives import UnreadableSubmission
 from pcagrade.intake.submission import read_own_work
 from pcagrade.parts.base import Part
@@ -112,10 +112,7 @@ class Round:
             text += f"\n{line}"
         if not text:
             return None
-        typed = {} if part.is_written else typed_values([f"answer = {text.replace('^', '**')}"])
-        # Letters such as `e` and numbers such as `0,65` are read as they were typed.
-        is_literal = "answer" in typed and not re.fullmatch(r"[a-z]|\d+,\d+", text)
-        self.answers[part.name] = typed["answer"] if is_literal else text
+        self.answers[part.name] = value_in(text, self.paper.questions[part.id])
         sources = [f"{name} = {value!r}" for name, value in self.answers.items()]
         return next(
             result for result in mark(self.paper, LiveSession(self.answers), sources) if result.id == part.id

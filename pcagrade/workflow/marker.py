@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from pcagrade.errors import InputError
+from pcagrade.exams.answers import answers_in
 from pcagrade.feedback.pages import feedback_page
 from pcagrade.files import unzipped
 from pcagrade.grading.environments import Environment, described, interpreter_of
 from pcagrade.grading.grade import grade, unreadable_result, with_second_opinion
 from pcagrade.grading.result import Result
+from pcagrade.grading.writing import grade_writing
 from pcagrade.intake.submission import Submission
 from pcagrade.records.results import listing_of
 from pcagrade.records.standings import Ruling
@@ -33,6 +35,7 @@ class Job:
     automatic: Result | None
     environments: tuple[Environment, ...]
     ruling: Ruling
+    is_typed_in: bool
 
 
 @dataclass(frozen=True)
@@ -67,13 +70,13 @@ def open_marker(
             result, helpful = job.automatic, []
             if result is None:
                 assert work is not None
-                result = (
-                    unreadable_result(paper, work)
-                    if isinstance(work, str)
-                    else grade(paper, work, worker(None), limits)
-                )
-                if job.entry.student.id != job.student.id:
-                    result = replace(result, reassigned_to=job.entry.student.id)
+                if job.is_typed_in and isinstance(job.work, bytes):
+                    result = grade_writing(paper, answers_in(unzipped(job.work)))
+                elif isinstance(work, str):
+                    result = unreadable_result(paper, work)
+                else:
+                    result = grade(paper, work, worker(None), limits)
+                result = result.on_variant_of(job.entry.student.id)
             for environment in job.environments:
                 # Where the environment cannot be made any more, the work is simply held again.
                 with suppress(InputError):

@@ -12,6 +12,7 @@ from typing import Any
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.folder import Course
 from pcagrade.errors import InputError
+from pcagrade.exams.answers import is_a_table
 from pcagrade.files import digest_of
 from pcagrade.intake.archives import FileLimits, UnreadableSubmission, members_of
 from pcagrade.intake.downloads import collect
@@ -27,6 +28,7 @@ from pcagrade.release.stored import Release
 from pcagrade.roster.people import Roster
 from pcagrade.roster.tables import Table
 from pcagrade.roster.times import NOBODYS_TIME, Times, times_in, times_table
+from pcagrade.workflow.typing_in import typed_table
 
 # In a smaller download, a few mishaps can make up all of it.
 _FEWEST_FOR_A_VERDICT = 8
@@ -77,10 +79,13 @@ def receive(
     if not path and is_of_another_assignment(ledger, seen):
         raise InputError(f"{times} is another assignment's worksheet than the stored work came with.")
     owner = student and release.entry(student).student.id
-    found, read = Collection((), ()), []
+    found, read = Collection((), ()), list[tuple[HandIn, str | None]]()
     if path and not path.exists():
         raise InputError(f"There is no {path}. Check the path.")
-    if path and owner:
+    if path and is_a_table(path, may_be_code=bool(owner)):
+        typed, nobodys = typed_table(release, ledger, path, owner)
+        found, read = Collection((), tuple(nobodys)), [(handin, None) for handin in typed]
+    elif path and owner:
         own_files = partial(gather, path, with_helpers=True)
         read = [_handin(release, ledger, own_files, student=owner, by_hand=True)]
     elif path:
@@ -266,6 +271,9 @@ def given_by_hand(
 ) -> Receipt:
     """These files as the student's work, handed in at the time of `like`. Unreadable ones are refused."""
     receipt, entry = Receipt(ledger, students={student}), release.entries[student]
+    if like and like.paper:
+        receipt.note(like.model_copy(update={"by_hand": True}))
+        return receipt
     try:
         files = Delivery(student, members_of(files)).files(release.assignment.settings.files)
     except UnreadableSubmission as reason:

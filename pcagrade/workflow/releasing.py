@@ -164,7 +164,7 @@ def write_solution(course: Course, name: str, student: str, out: Path) -> None:
         raise InputError(f"--out has to end in .py, .ipynb or .html, not {out.name!r}.")
     release = open_release(course, name)
     owner = release.entry(student).student.id
-    entry = release.entries[open_ledger(course, release).variant(owner)]
+    entry = release.papers[open_ledger(course, release).variant(owner)]
     paper = release.scheme.paper(entry, owner)
     if out.suffix == ".html":
         text = solution_page(release.assignment, paper)

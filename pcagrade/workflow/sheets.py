@@ -67,7 +67,7 @@ def mark_version(ledger: Ledger, student: str, part: str) -> str:
 
 def _question(release: Release, result: Result, part_id: str) -> str:
     """With this student's own numbers, which the marker needs."""
-    variant = release.scheme.variant(release.entries[result.variant], release.assignment.exercise_of(part_id))
+    variant = release.scheme.variant(release.papers[result.variant], release.assignment.exercise_of(part_id))
     question = release.assignment.prompts.question(variant)
     return without_pictures(f"{question.introduction}\n\n{question.parts[part_id]}")
 

@@ -31,12 +31,12 @@ def grade_with(
     owner = entry.student.id
     work = release.scheme.read_work(entry, work) if isinstance(work, Path) else work
     if isinstance(work, str):
-        entry = release.entries[ledger.variant(owner)]
+        entry = release.papers[ledger.variant(owner)]
         return release.scheme.corrected(entry, unreadable_result(release.scheme.paper(entry, owner), work))
     variant = ledger.variant_for(owner, work.digest, work.typed_start[1])
-    paper = release.scheme.paper(release.entries[variant], owner)
+    paper = release.scheme.paper(release.papers[variant], owner)
     result = grade_submission(paper, work, worker, limits or release.assignment.settings.limits, deadline)
-    result = release.scheme.corrected(release.entries[variant], result)
+    result = release.scheme.corrected(release.papers[variant], result)
     return replace(result, reassigned_to=None if variant == owner else variant)
 
 

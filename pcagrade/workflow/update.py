@@ -224,7 +224,7 @@ class Updater:
         automatic = replace(run.result, out_of_date=not is_current) if run else None
         environments: tuple[Environment, ...] = ()
         is_due = run is None or not is_current or (may_run and not self._is_settled(run))
-        work = self._work(handin) if (may_run or handin.problem) and is_due else None
+        work = self._work(handin) if (may_run or handin.problem or handin.paper) and is_due else None
         if work is not None:
             runs = (each for each in self.ledger.archive.runs(student.id) if each.code == handin.code)
             environments = tuple(dict.fromkeys(e for each in runs for e in each.environments))
@@ -241,8 +241,13 @@ class Updater:
             environments or not (before and has_page) or before.inputs.get("files") != handin.work
         ):
             work = self._work(handin)
-        entry = self.release.entries[self.ledger.variant(student.id)]
-        return _Pending(handin, Job(student, entry, work, automatic, environments, ruling), run, before)
+        entry = self.release.papers[self.ledger.variant(student.id)]
+        return _Pending(
+            handin,
+            Job(student, entry, work, automatic, environments, ruling, bool(handin.paper)),
+            run,
+            before,
+        )
 
     def _latest_run(self, handin: HandIn) -> tuple[Run | None, bool]:
         """The newest run of this work under today's exercises and variant; failing that, any run of it."""
@@ -263,7 +268,7 @@ class Updater:
         return handin.problem or self.ledger.archive.files(handin.work)
 
     def _inputs(self, handin: HandIn, run: Run) -> dict[str, str]:
-        asked = [variant.digest for variant in self.release.entries[run.result.variant].variants.values()]
+        asked = [variant.digest for variant in self.release.papers[run.result.variant].variants.values()]
         return {
             "submission": handin.code,
             "files": handin.work,

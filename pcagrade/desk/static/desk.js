@@ -125,7 +125,7 @@ async function show(address, remember = true) {
   history[remember && !isTheSame ? "pushState" : "replaceState"](null, "", address);
   restoreDraft();
   if (!isTheSame) scrollTo(0, 0);
-  $("main").focus({ preventScroll: true });
+  ($("[data-focus]") || $("main")).focus({ preventScroll: true });
   shownAt = performance.now();
 }
 
@@ -171,10 +171,17 @@ setInterval(async () => {
 
 // The marker's hands
 
+// A whole id is enough, even where other students' ids start with it.
+function openTheOneFound(typed) {
+  const links = all("#found tr:not([hidden]) a");
+  (links.length === 1 ? links[0] : links.find(link => link.textContent.toLowerCase() === typed))?.click();
+}
+
 addEventListener("keydown", event => {
   const { key, target } = event, isAMove = key.startsWith("Arrow"), now = performance.now();
   const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (key === "Escape" && isTyping) return $("main").focus({ preventScroll: true });
+  if (key === "Enter" && target.matches("[data-opens]")) return openTheOneFound(target.value.trim().toLowerCase());
   if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) return target.form.requestSubmit();
   const isTheTargets = key === "Enter" ? target.matches("a, summary, button:not([type=button])") : isAMove && target.matches("pre, table, .wide, [type=radio]");
   if (isTyping || isTheTargets || event.ctrlKey || event.metaKey || event.altKey || key.length > 1 && !isAMove && key !== "Enter") return;
@@ -233,4 +240,5 @@ addEventListener("popstate", () => alone(() => (hush(), show(location.href, fals
 if ($("#marker")) $("#marker").value = localStorage.marker || "";
 if ($("#here")) history.replaceState(null, "", $("#here").dataset.address);
 restoreDraft();
+$("[data-focus]")?.focus();
 setUndos(undos());

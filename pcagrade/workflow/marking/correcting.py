@@ -47,7 +47,7 @@ def choices(books: LiveBooks, part_id: str, remedy: Remedy) -> list[Choice]:
     for result in _automatic(books) if texts else ():
         counts.update(code for each in result.parts if each.id == part_id for code in each.verdict.mistakes)
         if remedy is Remedy.VOID_STATEMENT:
-            variant = release.scheme.variant(release.entries[result.variant], assignment.exercise_of(part_id))
+            variant = release.scheme.variant(release.papers[result.variant], assignment.exercise_of(part_id))
             drawn = part.drawn_choices(variant.stated)
             texts |= {name: text for name, text in drawn.items() if texts.get(name) == ""}
             counts.update(drawn.keys())

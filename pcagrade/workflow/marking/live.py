@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pcagrade.course.folder import Course
+from pcagrade.exams.fitness import unfit_for_paper
 from pcagrade.files import digest_of
 from pcagrade.grading.result import Result
 from pcagrade.records.events import Event, HandIn
@@ -52,6 +54,10 @@ class LiveBooks(Books):
         entry = self.ledger.add(events, by)
         self._bring_up_to_date(with_runs=False)
         return entry
+
+    @cached_property
+    def suits_paper(self) -> bool:
+        return not unfit_for_paper(self.release)
 
     def standings(self) -> list[Standing]:
         return [each.standing for each in self._current.values()]

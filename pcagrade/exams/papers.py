@@ -1,0 +1,100 @@
+"""A class's papers and their keys, as PDFs."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pypdf import PdfReader, PdfWriter
+
+from pcagrade.course.assignment import Assignment
+from pcagrade.course.prompts import points_in_words, text_in
+from pcagrade.exams.answers import numbers
+from pcagrade.exams.typesetting import array, compiled, content, string
+from pcagrade.grading.paper import Paper
+from pcagrade.parts.base import Question
+from pcagrade.release.stored import Entry, MarkScheme
+
+_LAYOUT = Path(__file__).with_name("templates") / "papers.typ"
+_BATCH_CHARACTERS = 100_000
+_SIZES = {"a4": "a4", "letter": "us-letter"}
+
+
+def papers_pdf(scheme: MarkScheme, entries: Sequence[Entry], size: str) -> bytes:
+    papers = (_paper(scheme, entry, number) for number, entry in enumerate(entries))
+    return _pdf(scheme.assignment.settings.title, size, papers, on_new_sheets=True)
+
+
+def _paper(scheme: MarkScheme, entry: Entry, number: int) -> str:
+    assignment, exercises, called = scheme.assignment, [], numbers(scheme.assignment)
+    for place, variant in enumerate(scheme.variants(entry).values(), start=1):
+        question, parts = assignment.prompts.question(variant, no_code=True), []
+        for part in variant.exercise.parts:
+            space, head = part.space(variant.stated), (called[part.id], part.id, points_in_words(part.points))
+            body = (content(question.parts[part.id]), str(space.lines), array(map(string, space.ticks)))
+            parts.append(f"part{array([*map(string, head), *body])}")
+        title = string(f"{place}  {variant.exercise.title}")
+        exercises.append(f"exercise({title}, {content(question.introduction)}, {array(parts)})")
+    cover = assignment.settings.title, points_in_words(assignment.max_points), entry.student.label
+    return f"#paper{array([str(number), *map(string, cover), str(entry.is_spare).lower(), array(exercises)])}"
+
+
+def keys_pdf(scheme: MarkScheme, entries: Sequence[Entry], size: str) -> bytes:
+    title = f"Keys to {scheme.assignment.settings.title}"
+    return _pdf(title, size, _keys(scheme, entries, title), on_new_sheets=False)
+
+
+def _keys(scheme: MarkScheme, entries: Sequence[Entry], title: str) -> Iterator[str]:
+    """A table for each paper. A model proof or essay is printed once, at the end."""
+    assignment, models = scheme.assignment, dict[tuple[str, str], int]()
+    yield f'#text(size: 17pt, weight: "bold", {string(title)})'
+    for entry in entries:
+        rows = _rows(assignment, scheme.paper(entry), models)
+        yield f"#key({string(entry.student.label)}, {array(rows)})"
+    for (part, text), number in models.items():
+        body = content(text) if assignment.parts[part].by_hand else f"raw({string(text)}, block: true)"
+        yield f"#model({number}, {string(part)}, {body})"
+
+
+def _rows(assignment: Assignment, paper: Paper, models: dict[tuple[str, str], int]) -> Iterator[str]:
+    for part, number in numbers(assignment).items():
+        question = paper.questions[part]
+        if question.key is None:
+            text = text_in(question.part.model_source(question))
+            right, wrong = f"Model {models.setdefault((part, text), len(models) + 1)}", ""
+        else:
+            right, wrong = _values(question)
+        yield array([string(number), f"raw({string(part)})", f"strong({string(right)})", string(wrong)])
+
+
+def _values(question: Question) -> tuple[str, str]:
+    assert question.key is not None
+    part, key = question.part, question.key
+    right = " or ".join(part.printed_key(value, is_right=True) for value in key.right)
+    return right, "; ".join(
+        f"{part.printed_key(value, is_right=False)} ({code})" for code, value in key.mistaken
+    )
+
+
+def _pdf(title: str, size: str, pieces: Iterable[str], on_new_sheets: bool) -> bytes:
+    setup = f"#set page({string(_SIZES[size])}, margin: 20mm)\n{_LAYOUT.read_text('utf-8')}\n"
+    whole, stream = PdfWriter(), io.BytesIO()
+    for batch in _batches(pieces):
+        if on_new_sheets and len(whole.pages) % 2:
+            whole.add_blank_page()
+        source = setup + ("\n#next-sheet\n" if on_new_sheets else "\n").join(batch)
+        for page in PdfReader(io.BytesIO(compiled(source, pdf_tags=False))).pages:
+            whole.add_page(page)
+    whole.add_metadata({"/Title": title})
+    whole.write(stream)
+    return stream.getvalue()
+
+
+def _batches(pieces: Iterable[str]) -> Iterator[list[str]]:
+    """Typst holds about a megabyte for each page until it has set them all."""
+    batch: list[str] = []
+    for piece in pieces:
+        if sum(map(len, batch)) > _BATCH_CHARACTERS:
+            yield batch
+            batch = []
+        batch.append(piece)
+    yield batch
