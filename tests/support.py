@@ -133,10 +133,12 @@ def verdicts_on(paper, answers):
     return {part.id: part.verdict for part in mark(paper, LiveSession(dict(answers)), sources)}
 
 
-def hand_in(root, student, folder="in", **changes):
+def hand_in(root, student, folder="in", assignment="pca", **changes):
     """A script with the model answers, but for these. Returns its path."""
     changed = {name: f"{name} = {code}" for name, code in changes.items()}
-    return write(root / folder / f"{student}.py", script(model_code(paper_of(root, student)) | changed))
+    return write(
+        root / folder / f"{student}.py", script(model_code(paper_of(root, student, assignment)) | changed)
+    )
 
 
 def scores(root, name="pca"):

@@ -81,9 +81,12 @@ def run(root: Path, name: str, seconds: float) -> dict[str, Any]:
         )
     result.raise_if_grader_failed()
     dues = [_time((user.get("assignment") or {}).get("due_date")) for user in users]
-    own_due = max(filter(None, dues), default=None)
     late = assess(
-        release.assignment.settings.late, entry.student, _time(metadata.get("created_at")), None, own_due
+        release.assignment.settings.late,
+        entry.student,
+        _time(metadata.get("created_at")),
+        None,
+        [*filter(None, dues)],
     )
     names, machine = [part.name for part in release.assignment.parts.values()], machine_of(worker.python)
     warnings = [] if isinstance(work, str) else list(warnings_for(work.program, names, machine, machine))

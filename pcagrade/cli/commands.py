@@ -41,6 +41,11 @@ class Target(StrEnum):
     github = "github"
 
 
+class Keep(StrEnum):
+    better = "better"
+    latest = "latest"
+
+
 class PageSize(StrEnum):
     a4 = "a4"
     letter = "letter"
@@ -76,14 +81,29 @@ def demo(folder: Annotated[Path, Argument()] = Path("pcagrade-demo"), unconfined
 
 
 @app.command()
-def init(folder: Path) -> None:
+def init(
+    folder: Path,
+    old: Annotated[
+        Path | None,
+        Option("--from", metavar="DIR", help="Last term's course, whose exercises and settings to take."),
+    ] = None,
+) -> None:
     """Make a new course folder."""
     from pcagrade.course.folder import SECRET_FILE, create_course
 
-    create_course(folder)
-    say(f"Made a course in {folder.resolve()}")
+    if old:
+        from pcagrade.cli.term import say_next_term
+        from pcagrade.workflow.repeating import next_term
+
+        done = next_term(folder, _open(old))
+        say(f"Made a course in {folder.resolve()}")
+        say_next_term(done, old)
+    else:
+        create_course(folder)
+        say(f"Made a course in {folder.resolve()}")
     say(f"Keep the folder private, and keep a copy of {SECRET_FILE}, which git ignores.")
-    say("Next, in that folder: edit assignments/pca.toml, then run `pcagrade release pca --roster FILE`.")
+    if not old:
+        say("Next, in that folder: edit assignments/pca.toml, then run `pcagrade release pca --roster FILE`.")
 
 
 @app.command()
@@ -385,6 +405,33 @@ def compare(course: CourseDir = HERE) -> None:
     from pcagrade.workflow.comparing import compare_course
 
     say_compared(compare_course(_open(course)))
+
+
+@app.command()
+def resit(
+    assignment: Assignment,
+    students: Annotated[list[str], Argument(metavar="STUDENT...")],
+    keep: Annotated[Keep | None, Option(help="Which of the two scores counts. Default: the better.")] = None,
+    course: CourseDir = HERE,
+) -> None:
+    """Give some students the assignment again, with new numbers."""
+    from pcagrade.workflow.repeating import release_resit
+
+    opened = _open(course)
+    release = release_resit(opened, assignment, students, keep and keep.value, progress).release
+    name = release.assignment.name
+    students_now = count(len(release.entries), "student")
+    say(f"Released {name} to {students_now}. Its files are in {opened.handouts(name)}")
+    say(f"Set any due time in assignments/{name}.toml, and grade it with `pcagrade grade {name} PATH`.")
+
+
+@app.command()
+def totals(out: Out, course: CourseDir = HERE) -> None:
+    """Write each student's grade for the term."""
+    from pcagrade.cli.term import say_totalled
+    from pcagrade.workflow.totalling import write_totals
+
+    say_totalled(write_totals(_open(course), out), out)
 
 
 add_student_commands(app)

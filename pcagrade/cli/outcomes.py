@@ -35,6 +35,8 @@ def say_released(done: Released, name: str, roster: Roster, roster_file: Path, h
         )
     kept = [f"{path} is now {copy}" for path, copy in done.kept]
     say_some("These were not as this version writes them, so copies were kept:", kept, "beside those")
+    if done.release.assignment.settings.supervised:
+        say(f"It is supervised, so post nothing early. For paper, run `pcagrade print {name} --out DIR`.")
     say(f"For the whole class: the files in {handouts}")
     say(f"Personal copies:     {handouts / 'students'}")
     say_some("For practice, post practice.ipynb and practice.kit too:", done.practice)

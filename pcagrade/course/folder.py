@@ -16,9 +16,11 @@ from pcagrade.course.library import Library, bundled_files, files_under
 from pcagrade.course.settings import AssignmentSettings, CourseSettings, read_settings, read_text
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole
+from pcagrade.ids import match_key
+from pcagrade.roster.people import Student
 
 SECRET_FILE = "secret.key"
-_SETTINGS_FILE = "course.toml"
+SETTINGS_FILE = "course.toml"
 _OWN_FOLDERS = ("exercises", "solutions", "assignments/prompts")
 
 _COURSE_TOML = """\
@@ -28,6 +30,17 @@ _COURSE_TOML = """\
 # Where you put the files of handouts/ on the web, so that a notebook on Colab can fetch them.
 # The kit of `pca` is then expected at ADDRESS/pca/pca.kit.
 # handout_url = "https://example.edu/handouts"
+
+# Students who have left. They leave the reports and the totals, and their records stay.
+# dropped = ["an-id"]
+
+# Days of lateness that each student may spend over the term with no penalty.
+# slip_days = 3
+
+# What each assignment counts for in `pcagrade totals`. Without this, its points.
+# [weights]
+# pca = 40
+# pca-quiz = 60
 """
 
 
@@ -45,7 +58,7 @@ class Course:
     root: Path
 
     def __post_init__(self) -> None:
-        if not (self.root / _SETTINGS_FILE).is_file():
+        if not (self.root / SETTINGS_FILE).is_file():
             raise InputError(
                 f"{self.root.resolve()} has no course.toml. Go to the course folder, give --course, "
                 "or make one with `pcagrade init`."
@@ -53,7 +66,7 @@ class Course:
 
     @cached_property
     def settings(self) -> CourseSettings:
-        return read_settings(self.root / _SETTINGS_FILE, CourseSettings)
+        return read_settings(self.root / SETTINGS_FILE, CourseSettings)
 
     @cached_property
     def library(self) -> Library:
@@ -71,13 +84,29 @@ class Course:
 
     def stamp(self, name: str) -> object:
         """Changes with any file that an assignment and its release are read from."""
-        files = (self.root / _SETTINGS_FILE, self.assignment_file(name), self.release_file(name))
+        files = (self.root / SETTINGS_FILE, self.assignment_file(name), self.release_file(name))
         found = (path.stat() for path in (*files, *self._own_files().values()) if path.exists())
         return [(each.st_ino, each.st_size, each.st_mtime_ns) for each in found]
 
+    def has_lost(self, student: Student) -> bool:
+        """Whether they have dropped the course."""
+        return student.has_dropped or not self._dropped.isdisjoint(student.keys)
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        return set(map(match_key, self.settings.dropped))
+
+    def slip_days_of(self, student: Student) -> int:
+        extra = (
+            days for who, days in self.settings.extra_slip_days.items() if match_key(who) in student.keys
+        )
+        return self.settings.slip_days + max(extra, default=0)
+
+    def assignment_names(self) -> list[str]:
+        return sorted(path.stem for path in (self.root / "assignments").glob("*.toml"))
+
     def assignment(self, name: str) -> Assignment:
-        names = sorted(path.stem for path in (self.root / "assignments").glob("*.toml"))
-        if name not in names:
+        if name not in (names := self.assignment_names()):
             raise InputError(f"There is no assignments/{name}.toml. This course has: {', '.join(names)}.")
         if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name, re.ASCII):
             raise InputError(f"Rename assignments/{name}.toml with only letters, digits, - and _.")
@@ -120,9 +149,9 @@ class Course:
         if self.settings.id_column is None:
             import tomlkit
 
-            document = tomlkit.parse(read_text(self.root / _SETTINGS_FILE))
+            document = tomlkit.parse(read_text(self.root / SETTINGS_FILE))
             document["id_column"] = column
-            write_whole(self.root / _SETTINGS_FILE, tomlkit.dumps(document), durable=True)
+            write_whole(self.root / SETTINGS_FILE, tomlkit.dumps(document), durable=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -161,9 +190,9 @@ def create_course(root: Path) -> Course:
         write_whole(ignore, "\n".join([*ignored, *missing, ""]))
     if not (root / SECRET_FILE).exists():
         write_whole(root / SECRET_FILE, secrets.token_hex(32) + "\n", durable=True, mode=0o600)
-    if not (root / _SETTINGS_FILE).exists():
+    if not (root / SETTINGS_FILE).exists():
         for name, path in bundled_files("assignments").items():
             if not name.endswith(".py") and not (root / "assignments" / name).exists():
                 write_whole(root / "assignments" / name, path.read_bytes())
-        write_whole(root / _SETTINGS_FILE, _COURSE_TOML)
+        write_whole(root / SETTINGS_FILE, _COURSE_TOML)
     return Course(root)

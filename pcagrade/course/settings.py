@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pcagrade.course.corrections import Correction
-from pcagrade.course.lateness import LatePolicy
+from pcagrade.course.lateness import Days, LatePolicy
 from pcagrade.decoding import decode
 from pcagrade.errors import InputError
 from pcagrade.intake.archives import FileLimits
@@ -24,6 +24,10 @@ class CourseSettings(_Settings):
     id_column: str | None = None
     handout_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
     download_pattern: str | None = None
+    dropped: tuple[str, ...] = ()
+    slip_days: Days = 0
+    extra_slip_days: dict[str, Days] = {}
+    weights: dict[str, Annotated[float, Field(ge=0, strict=True)]] = {}
 
 
 class ExerciseSettings(_Settings):
@@ -46,9 +50,16 @@ class PublicSettings(_Settings):
     files: FileLimits = FileLimits()
 
 
+class Resit(_Settings):
+    of: str
+    keep: Literal["better", "latest"] = "better"
+
+
 class AssignmentSettings(PublicSettings):
     show_solutions: bool = False
     supervised: bool = False
+    groups: bool = False
+    resit: Resit | None = None
     practice: tuple[ExerciseName, ...] = ()
     late: LatePolicy = LatePolicy()
     corrections: tuple[Correction, ...] = ()

@@ -28,7 +28,7 @@ def everyone() -> str:
 @screens.get("/students/<handle>")
 def show(handle: str) -> str:
     student, ledger = student_at(handle), books().ledger
-    runs = list(ledger.archive.runs(student))
+    runs = list(ledger.runs(student))
     return page(
         "student",
         mask=Mask(student, shows_names=True),

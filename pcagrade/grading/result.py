@@ -24,6 +24,7 @@ _HINTS_WHILE_HELD = {
     Cause.FILE: "Tell your instructor which file you meant to hand in.",
     Cause.DRAFT: "Submit the work if you still can, or tell your instructor that this is your hand-in.",
     Cause.LATENESS: "If you were given more time, tell your instructor.",
+    Cause.FIRST_SITTING: "Wait until your first sitting is marked.",
 }
 
 
@@ -171,7 +172,7 @@ class Result:
     """`notices` are for the student. `late_penalty` is the fraction of the earned points that is taken.
 
     `retried_with` names each second environment that a verdict comes from. A result is `out_of_date` if an
-    exercise or the student's variant has changed since the code ran.
+    exercise or the student's variant has changed since the code ran. A resit earns at least `first_score`.
     """
 
     assignment: str
@@ -189,6 +190,7 @@ class Result:
     out_of_date: bool = False
     bonus: float = 0.0
     bonus_note: str = ""
+    first_score: float = 0.0
 
     @property
     def variant(self) -> str:
@@ -210,9 +212,13 @@ class Result:
         return min(round(points + self.bonus, 2), self.max_score) if self.bonus else points
 
     @property
+    def own_score(self) -> float:
+        return round(self.earned * (1 - self.late_penalty), 2)
+
+    @property
     def provisional(self) -> float:
         """The points that would stand, after any late penalty."""
-        return round(self.earned * (1 - self.late_penalty), 2)
+        return max(self.own_score, self.first_score)
 
     @property
     def score(self) -> float | None:

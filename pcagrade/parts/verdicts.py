@@ -44,6 +44,7 @@ class Cause(StrEnum):
     FILE = "file"
     DRAFT = "not submitted"
     LATENESS = "lateness"
+    FIRST_SITTING = "first sitting"
 
     @property
     def yields_to_retry(self) -> bool:
@@ -51,7 +52,7 @@ class Cause(StrEnum):
 
     @property
     def is_of_the_hand_in(self) -> bool:
-        return self in (Cause.FILE, Cause.DRAFT, Cause.LATENESS)
+        return self in (Cause.FILE, Cause.DRAFT, Cause.LATENESS, Cause.FIRST_SITTING)
 
 
 @dataclass(frozen=True)

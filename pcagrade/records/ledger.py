@@ -1,15 +1,16 @@
 """What an assignment's events come to: which work stands, when it came in, and what people decided."""
 
+import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from pcagrade.errors import InputError
 from pcagrade.grading.result import ManualMark
 from pcagrade.lms.moodle_status import LmsStatus
 from pcagrade.parts.verdicts import Cause, RubricItem
-from pcagrade.records.archive import Archive
+from pcagrade.records.archive import Archive, Run
 from pcagrade.records.events import (
     Content,
     Dismissed,
@@ -19,6 +20,7 @@ from pcagrade.records.events import (
     MarkSet,
     OfAStudent,
     Reassigned,
+    Returned,
     RubricEdited,
     Settled,
     StatusSeen,
@@ -29,6 +31,7 @@ from pcagrade.records.revisions import Decision, Revisions
 from pcagrade.roster.people import Roster
 
 _IDLE = (Content.BLANK, Content.FOREIGN)
+_OF_ONE_MEMBER = (StatusSeen, Returned)
 _BY_HAND_STANDS = "The file that was graded by hand stands in place of the one in this download."
 
 
@@ -39,12 +42,33 @@ class Happening:
     at: datetime | None
 
 
+@dataclass(frozen=True)
+class Carried:
+    """What other assignments hand on to this one, by student: the slip days that are left, and the share of
+    the points that a resit keeps, which is None while the first sitting is unfinished.
+    """
+
+    slip_days: Mapping[str, int] = field(default_factory=dict)
+    first_shares: Mapping[str, float | None] = field(default_factory=dict)
+
+
 class Ledger:
-    """`first_rubric` gives a part's rubric as its exercise has it."""
+    """`first_rubric` gives a part's rubric as its exercise has it. `groups` has each member's whole group.
+
+    What one member hands in, and what is decided about it, is stored once and counts for all of them.
+    """
 
     def __init__(
-        self, archive: Archive, roster: Roster, first_rubric: Callable[[str], Sequence[RubricItem]]
+        self,
+        archive: Archive,
+        roster: Roster,
+        first_rubric: Callable[[str], Sequence[RubricItem]],
+        groups: Mapping[str, tuple[str, ...]],
+        carried: Carried,
     ) -> None:
+        self.groups, self.carried = groups, carried
+        # By student and code, the member whose upload it was.
+        self._senders: dict[tuple[str, str], str] = {}
         self.archive, self._roster, self._first_rubric = archive, roster, first_rubric
         self.history: dict[str, list[Happening]] = defaultdict(list)
         self.handins: dict[str, list[HandIn]] = defaultdict(list)
@@ -106,8 +130,49 @@ class Ledger:
                     self.history[event.subject].append(Happening(event, by, at))
                 case _:
                     student = self._known(event.student, entry)
-                    self._note(student, event, entry, by)
-                    self.history[student].append(Happening(event, by, at))
+                    for member in (student,) if isinstance(event, _OF_ONE_MEMBER) else self.members(student):
+                        own = event if member == student else event.model_copy(update={"student": member})
+                        if isinstance(event, HandIn):
+                            self._senders.setdefault((member, event.code), student)
+                        self._note(member, own, entry, by)
+                        self.history[member].append(Happening(own, by, at))
+
+    def members(self, student: str) -> tuple[str, ...]:
+        return self.groups.get(student, (student,))
+
+    def sender(self, handin: HandIn) -> str:
+        return self._senders.get((handin.student, handin.code), handin.student)
+
+    def rival_of(self, standing: HandIn) -> str | None:
+        """A partner who handed in other work, which nothing shows to be earlier."""
+        unordered = (
+            each for each in self._of_partners(standing) if not _is_before(self._timed(each), standing)
+        )
+        return next(map(self.sender, unordered), None)
+
+    def _of_partners(self, standing: HandIn) -> list[HandIn]:
+        """The latest work of each other member, unless a person has chosen between them."""
+        if standing.by_hand or standing.student not in self.groups:
+            return []
+        latest = {self.sender(e): e for e in self.handins[standing.student] if e.content is Content.WORK}
+        return [each for sender, each in latest.items() if sender != self.sender(standing)]
+
+    def runs(self, student: str) -> Iterator[Run]:
+        """Newest first. A group's work runs once, under one member's id."""
+        if student not in self.groups:
+            return self.archive.runs(student)
+        runs = heapq.merge(
+            *map(self.archive.runs, self.groups[student]), key=lambda run: run.at, reverse=True
+        )
+        return (
+            run.model_copy(
+                update={"result": replace(run.result, student=student).on_variant_of(run.result.variant)}
+            )
+            for run in runs
+        )
+
+    def run_names(self, student: str) -> list[str]:
+        return [name for member in self.members(student) for name in self.archive.run_names(member)]
 
     def _note(self, student: str, event: OfAStudent, entry: str, by: str) -> None:
         match event:
@@ -115,6 +180,9 @@ class Ledger:
                 self._take(event)
             case TimeGiven():
                 self.times[student, event.code] = event.submitted_at
+                for other in self._of_partners(self.chosen[student]) if student in self.chosen else ():
+                    if _is_before(self._timed(self.chosen[student]), self._timed(other)):
+                        self.chosen[student] = other
             case StatusSeen():
                 self.statuses[student].append(event.status)
             case MarkSet():
@@ -209,10 +277,15 @@ class Ledger:
 
     def variant_for(self, student: str, code: str, typed_id: str | None) -> str:
         """Work other than that which was reassigned stays so only if it gives the classmate's id."""
-        other, about = self._reassigned.get(student, (student, code))
-        typed = self._roster.find(typed_id or "") if other != student else None
-        is_the_same = code == about if about else typed is None
-        return other if is_the_same or (typed and typed.id == other) else student
+        if student not in self._reassigned and student not in self.groups:
+            return student
+        typed = found.id if (found := self._roster.find(typed_id or "")) else None
+        if student in self._reassigned:
+            other, about = self._reassigned[student]
+            if typed == other or (code == about if about else typed is None):
+                return other
+        # Partners who paired up after the release have numbers of their own, and worked on one set of them.
+        return typed if typed in self.members(student) else self._senders.get((student, code), student)
 
     def status(self, student: str) -> LmsStatus | None:
         seen = self.statuses.get(student)

@@ -58,6 +58,7 @@ class Published(Stored):
     late_penalty: float
     late_note: str
     bonus: float = 0.0
+    first_score: float = 0.0
     inputs: dict[str, str]
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import StrEnum
 
 from pcagrade.course.lateness import Lateness, assess
@@ -62,16 +63,30 @@ class Standing:
 
 
 def lateness_of(release: Release, ledger: Ledger, student: Student, handin: HandIn | None) -> Lateness:
-    policy, status = release.assignment.settings.late, ledger.status(student.id)
+    policy = release.assignment.settings.late
     if handin is None:
         return Lateness(excused=assess(policy, student, None, None).excused)
+    status = ledger.status(ledger.sender(handin))
     # Moodle's word is about the time that it shows, which a corrected time replaces.
     time = handin.submitted_at
     speaks = (
         status and handin.late_flag is None and (time == status.modified if time else not handin.is_chosen)
     )
     flag = status.is_late if status and speaks else handin.late_flag
-    return assess(policy, student, handin.submitted_at, flag, ledger.lms_due(student.id))
+    group, lms_dues = _group_and_dues(release, ledger, student)
+    return assess(policy, student, time, flag, lms_dues, group, ledger.carried.slip_days.get(student.id, 0))
+
+
+def due_of(release: Release, ledger: Ledger, student: Student) -> datetime | None:
+    found = release.assignment.settings.late.due_for(*_group_and_dues(release, ledger, student))
+    return found[0] if found else None
+
+
+def _group_and_dues(
+    release: Release, ledger: Ledger, student: Student
+) -> tuple[list[Student], list[datetime]]:
+    members = ledger.members(student.id)
+    return [release.entries[each].student for each in members], [*filter(None, map(ledger.lms_due, members))]
 
 
 def _has_later_work(statuses: Sequence[LmsStatus], handin: HandIn) -> bool:
@@ -88,24 +103,42 @@ class Ruling:
     holds: tuple[Hold, ...]
     settled: Set[tuple[str, Cause]]
     marks: Mapping[str, ManualMark]
+    first_share: float
 
     @classmethod
     def of(cls, release: Release, ledger: Ledger, handin: HandIn) -> "Ruling":
         student = release.entries[handin.student].student
-        lateness, status = lateness_of(release, ledger, student, handin), ledger.status(student.id)
+        lateness, status = (
+            lateness_of(release, ledger, student, handin),
+            ledger.status(sender := ledger.sender(handin)),
+        )
         holds = []
         if status and status.stage in NOT_SUBMITTED and handin.problem not in NOT_SUBMITTED.values():
             holds.append(Hold(Cause.DRAFT, NOT_SUBMITTED[status.stage]))
-        if _has_later_work(ledger.statuses.get(student.id, []), handin):
+        if _has_later_work(ledger.statuses.get(sender, []), handin):
             reason = "Moodle shows a later hand-in, but the download had the same work as before."
             holds.append(Hold(Cause.FILE, reason))
         if lateness.is_disputed:
             holds.append(
                 Hold(Cause.LATENESS, "This is late by the assignment's settings, but not by the LMS's.")
             )
+        if rival := ledger.rival_of(handin):
+            reason = (
+                f"{sender} and {rival} each handed in work for the group, and neither is known to be later."
+            )
+            holds.append(Hold(Cause.FILE, reason))
+        if (first_share := ledger.carried.first_shares.get(student.id, 0.0)) is None:
+            holds.append(
+                Hold(Cause.FIRST_SITTING, "The first sitting is not marked yet, and may be the better.")
+            )
         points = {part.id: part.points for part in release.assignment.parts.values()}
         return cls(
-            points, lateness, tuple(holds), ledger.settled(student.id, handin.code), ledger.marks(student.id)
+            points,
+            lateness,
+            tuple(holds),
+            ledger.settled(student.id, handin.code),
+            ledger.marks(student.id),
+            first_share or 0.0,
         )
 
     def applied_to(self, automatic: Result) -> Result:
@@ -121,7 +154,11 @@ class Ruling:
             if part.id in self.points
         )
         return replace(
-            automatic, parts=parts, late_penalty=self.lateness.penalty, late_note=self.lateness.note
+            automatic,
+            parts=parts,
+            late_penalty=self.lateness.penalty,
+            late_note=self.lateness.note,
+            first_score=round(self.first_share * sum(self.points.values()), 2),
         )
 
 

@@ -41,9 +41,17 @@ def extend_release(
     suites |= sorted(map_jobs(partial(_packed_suite, assignment, secret), new_parts, processes))
     lacking = [entry for entry in entries.values() if assignment.exercises.keys() - entry.variants.keys()]
     draw = partial(with_variants, assignment, secret, editions=release.editions)
+    groups = release.changed(entries).groups
     for entry in map_jobs(draw, lacking, processes):
         entries[entry.student.id] = entry
         advance()
+    # What is new to a member is what the group has already, or else what its first member has just drawn.
+    for entry in (each for each in lacking if each.student.id in groups):
+        shared: dict[str, StoredVariant] = {}
+        for drawn in (entries, release.papers):
+            for member in reversed(groups[entry.student.id]):
+                shared |= drawn[member].variants if member in drawn else {}
+        entries[entry.student.id] = entry.model_copy(update={"variants": shared | entry.variants})
     return release.changed(entries, suites=suites)
 
 

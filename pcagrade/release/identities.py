@@ -24,6 +24,8 @@ def merged(released: Roster, roster: Roster, has_work: bool) -> tuple[list[Stude
     before = {match_key(student.id): student for student in released.students}
     listed = {match_key(student.id) for student in roster.students}
     students, renamings = [], []
+    # A roster with no such column takes nobody out of their group or section.
+    unstated = [name for name in ("group", "sections") if not any(getattr(s, name) for s in roster.students)]
     for student in roster.students:
         known, aliases = before.get(match_key(student.id)), student.aliases
         if known and is_another_person(released, known, student):
@@ -38,8 +40,12 @@ def merged(released: Roster, roster: Roster, has_work: bool) -> tuple[list[Stude
             listed.add(match_key(known.id))
             if match_key(known.alias(roster.id_column) or "") != match_key(student.id):
                 renamings.append(Renaming(known.id, student.id, evidence))
-        current = known and replace(known, name=student.name or known.name, aliases=known.aliases | aliases)
-        students.append(current or student)
+        if known:
+            kept = {name: getattr(known, name) for name in unstated}
+            student = replace(
+                student, id=known.id, name=student.name or known.name, aliases=known.aliases | aliases, **kept
+            )
+        students.append(student)
     staying = sum(match_key(student.id) in before for student in students)
     newcomers = len(students) - staying
     # A few names alone are latecomers. Otherwise a student who repeats would be given last year's work.

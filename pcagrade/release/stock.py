@@ -143,7 +143,9 @@ def clear_of(posted: Set[str], release: Release, earlier: Release, secret: Secre
         for name, variant in release.scheme.variants(entry).items():
             if name in handed_out or numbers_of(variant) not in posted:
                 continue
-            seed_for = partial(secret.seed, assignment.name, match_key(student), name)
+            seed_for = partial(
+                secret.seed, assignment.name, match_key(release.groups.get(student, [student])[0]), name
+            )
             solution = assignment.solutions[name].in_edition(release.editions[name])
             other = next(_new_variants(variant.exercise, solution, seed_for, posted), None)
             if other is None:

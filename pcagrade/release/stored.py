@@ -182,6 +182,10 @@ class Release:
             for name, variant in entry.variants.items()
         }
 
+    @property
+    def groups(self) -> Mapping[str, tuple[str, ...]]:
+        return self.roster.groups if self.assignment.settings.groups else {}
+
     def entry(self, student: str) -> Entry:
         found = self.roster.find(student)
         if found is None:

@@ -85,7 +85,8 @@ def matches(release: Release, results: Sequence[Result]) -> list[Match]:
         if len(wrong) >= 2:
             suspects.append((result.student, numbers, wrong))
     best = (_best_match(keys, *suspect) for suspect in suspects)
-    return [match for match in best if match and match.chance * len(suspects) < FALSE_FLAGS]
+    rare = (match for match in best if match and match.chance * len(suspects) < FALSE_FLAGS)
+    return [match for match in rare if match.source not in release.groups.get(match.student, ())]
 
 
 def _class_keys(release: Release) -> dict[str, _Keys]:

@@ -238,5 +238,6 @@ def _cure(hold: Hold, result: Result) -> str:
     cures = {
         Cause.FILE: "Grade the right file with --student",
         Cause.LATENESS: "Correct `[late]` or the time",
+        Cause.FIRST_SITTING: "Finish that one",
     }
     return f"{cures.get(hold.cause, 'Mark it')}, or {settle}"

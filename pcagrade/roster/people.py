@@ -34,6 +34,7 @@ _DESCRIPTION = re.compile(
     r"[(\[<].*[)\]>]|\W*|(?i:text|string|number|points?|pts|units?|required|optional|e\.g\..*)"
 )
 _SHORTEST_TELLING_NUMBER = 4
+_NO_GROUP = re.compile(r"(?i)\W*(n\W?a|none|null|nan|tb[acd]|solo|alone|no groups?|default group)?\W*")
 _WORKSHEET_COLUMNS = 7
 _PARTICIPANT = re.compile(r"[^\W\d_a-z][^\W\d_]{5,}[/:*]?[^\W\d_]* ?|[^\0-\x7f]+ ?")
 _Shared = TypeVar("_Shared")
@@ -49,6 +50,11 @@ class Student:
     sections: tuple[str, ...] = ()
     group: str = ""
     has_dropped: bool = False
+
+    @property
+    def keys(self) -> set[str]:
+        """What a setting may call them by."""
+        return {match_key(value) for value in (self.id, *self.aliases.values())}
 
     @property
     def label(self) -> str:
@@ -69,6 +75,19 @@ class Roster:
     def find(self, text: str) -> Student | None:
         """The student with this id, or else the only one with this alias."""
         return self._by_id.get(match_key(text)) or self._by_alias.get(_key(text))
+
+    def find_again(self, student: Student) -> Student | None:
+        """A student of another release's roster, who may have changed their id in either."""
+        renamed = student.alias(self.id_column)
+        return self.find(student.id) or (self.find(renamed) if renamed else None)
+
+    @cached_property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """For each student who has partners, all of the group's members."""
+        members: dict[str, list[str]] = {}
+        for student in self.students:
+            members.setdefault(match_key(student.group), []).append(student.id)
+        return {each: tuple(ids) for name, ids in members.items() if name and len(ids) > 1 for each in ids}
 
     def find_in(self, column: str, text: str) -> Student | None:
         """The only student with this value in this column. One system's number may be another's id."""
@@ -269,6 +288,18 @@ def name_columns(table: Table) -> list[int]:
     return [column for column in ([first, last] if whole is None else [whole]) if column is not None]
 
 
+def _sections_in(table: Table, row: Row) -> tuple[str, ...]:
+    """Canvas lists several as a sentence does, and a section's own name may read like that too."""
+    cell = " ".join(table.cell(row, "Section", "Sections", "Section name").split())
+    return tuple(filter(None, dict.fromkeys([cell, *re.split(r",? and |[,;] ", cell)])))
+
+
+def _group_in(table: Table, row: Row) -> str:
+    cell = " ".join(table.cell(row, "Group", "Group name", "Groups", "Team", "Pair").split())
+    # Moodle puts everyone who has no group into its default one.
+    return "" if _NO_GROUP.fullmatch(cell) else re.sub(r"^(\d+)\.0$", r"\1", cell)
+
+
 def _students(
     table: Table, rows: list[Row], chosen: int, columns: list[int], names: list[int]
 ) -> tuple[Student, ...]:
@@ -289,7 +320,8 @@ def _students(
             for c in columns
             if c != chosen and not _PLACEHOLDER.fullmatch(id_in(row, c))
         }
-        student = Student(student_id, " ".join(" ".join(row.cells[c] for c in names).split()), aliases)
+        name = " ".join(" ".join(row.cells[c] for c in names).split())
+        student = Student(student_id, name, aliases, _sections_in(table, row), _group_in(table, row))
         # nbgrader's export repeats each student, once for each assignment.
         earlier_row, earlier = seen.setdefault(match_key(student_id), (row, student))
         if earlier != student:

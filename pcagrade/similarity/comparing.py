@@ -55,7 +55,11 @@ class Comparison:
         return None
 
     def findings(self, class_: Sequence[Standing], processes: int = 1) -> Findings:
-        works = {s.student.id: s.handin.work for s in class_ if s.handin and not s.handin.problem}
+        # A group's work is compared once, under the id of its first member.
+        groups, firsts = self._release.groups, dict[object, Standing]()
+        for standing in class_:
+            firsts.setdefault(groups.get(standing.student.id, standing.student.id), standing)
+        works = {s.student.id: s.handin.work for s in firsts.values() if s.handin and not s.handin.problem}
         slips = {s.student.id: self._slips(s.result) for s in class_ if s.result}
         key = digest_of(self._version, works, [sorted(slips.get(student, ())) for student in works])
         if (known := self.latest()) and known.key == key:

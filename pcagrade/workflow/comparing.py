@@ -12,8 +12,9 @@ from pcagrade.exams.talks import Answered, talk
 from pcagrade.feedback.markup import template
 from pcagrade.files import write_whole
 from pcagrade.ids import match_key
+from pcagrade.records.register import Register
 from pcagrade.roster.people import Student
-from pcagrade.workflow.update import Updater
+from pcagrade.workflow.opening import open_ledger, open_release
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,14 @@ class Compared:
 
 def compare_course(course: Course) -> Compared:
     with course.locked():
-        books = [Updater(course, name) for name in course.released_names()]
+        releases = (open_release(course, name) for name in course.released_names())
+        books = [Register(each, open_ledger(course, each)) for each in releases]
         people = {match_key(each.id): each for book in books for each in book.release.roster.students}
         marks = [
             _earned(answered, is_supervised)
             for book in books
-            for student in book.release.entries
+            for student, entry in book.release.entries.items()
+            if not course.has_lost(entry.student)
             for answered, is_supervised in _finished(book, student)
         ]
         home, room = (
@@ -53,12 +56,11 @@ def compare_course(course: Course) -> Compared:
     return done
 
 
-def _finished(book: Updater, student: str) -> Iterator[tuple[Answered, bool]]:
+def _finished(book: Register, student: str) -> Iterator[tuple[Answered, bool]]:
     """A mark that is held, or of work that could not be read, says nothing of what the student knows."""
-    handin, result = book.ledger.standing(student), book.stored_result(student)
-    if handin and result and book.standing(student, handin, result).lateness.excused:
-        return
-    if handin and result and not (result.out_of_date or result.unreadable):
+    standing = book.stored_standing(student)
+    handin, result = standing.handin, standing.result
+    if handin and result and not (result.out_of_date or result.unreadable or standing.lateness.excused):
         is_supervised = book.release.assignment.settings.supervised or handin.paper is not None
         for mark in result.parts:
             if mark.is_final and mark.max_points:
@@ -72,7 +74,7 @@ def _earned(answered: Answered, is_supervised: bool) -> Earned:
     return Earned(student, assignment.name, mark.id, topics, is_supervised, mark.max_points, credit)
 
 
-def _page(books: list[Updater], done: Compared) -> str:
+def _page(books: list[Register], done: Compared) -> str:
     def homework(student: str) -> list[Answered]:
         found = ((book, book.release.roster.find(student)) for book in books)
         marks = (each for book, person in found if person for each in _finished(book, person.id))

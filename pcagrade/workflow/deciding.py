@@ -103,7 +103,9 @@ def take_mark_back(course: Course, name: str, student: str, part: str) -> Decide
 def write_sheet(course: Course, name: str, part: str, out: Path) -> None:
     with course.locked():
         books = Books(course, name)
-        results = filter(None, map(books.stored_result, books.release.entries))
+        # A group has one row, as its members share their marks.
+        students = {books.ledger.members(student): student for student in books.enrolled}.values()
+        results = filter(None, map(books.stored_result, students))
         write_outputs(course, {out: marking_sheet(books.release, books.ledger, results, books.part(part))})
 
 
@@ -184,7 +186,7 @@ def settle(course: Course, name: str, students: Sequence[str]) -> Decided:
     """Lets the provisional marks of these students stand, or with none given, everyone's."""
     with course.locked():
         books, events = Books(course, name), []
-        for student in dict.fromkeys(map(books.student, students)) or books.release.entries:
+        for student in dict.fromkeys(map(books.student, students)) or books.enrolled:
             if event := books.settlement(student):
                 events.append(event)
             elif students:

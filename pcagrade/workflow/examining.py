@@ -45,7 +45,8 @@ def print_papers(course: Course, name: str, out: Path, spares: int | None, size:
         if spares is None:
             spares = max(_FEWEST_SPARES, math.ceil(len(earlier.entries) / _STUDENTS_TO_A_SPARE))
         release = _with_spares(course, earlier, spares)
-        entries = [*release.entries.values(), *release.spares[:spares]]
+        named = [entry for entry in release.entries.values() if not course.has_lost(entry.student)]
+        entries = [*named, *release.spares[:spares]]
         files: dict[Path, str | bytes] = {
             papers: papers_pdf(release.scheme, entries, size),
             keys: keys_pdf(release.scheme, entries, size),
@@ -55,7 +56,7 @@ def print_papers(course: Course, name: str, out: Path, spares: int | None, size:
         if release is not earlier:
             release.save(course)
         write_outputs(course, files)
-    return Printed(len(release.entries), spares, papers, keys, table, table not in files)
+    return Printed(len(named), spares, papers, keys, table, table not in files)
 
 
 def _with_spares(course: Course, release: Release, count: int) -> Release:

@@ -1,6 +1,8 @@
 """Opening a course and a release, which first brings what an earlier version stored up to date."""
 
+import math
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 from pcagrade.course.assignment import Assignment
@@ -9,8 +11,11 @@ from pcagrade.errors import InputError
 from pcagrade.files import write_whole
 from pcagrade.records import migration
 from pcagrade.records.archive import Archive
-from pcagrade.records.ledger import Ledger
-from pcagrade.release.stored import Release, whole_release
+from pcagrade.records.ledger import Carried, Ledger
+from pcagrade.records.register import Register
+from pcagrade.records.standings import lateness_of
+from pcagrade.release.stored import Release, stored_release, whole_release
+from pcagrade.roster.people import Student
 
 
 def open_assignment(course: Course, name: str) -> Assignment:
@@ -25,8 +30,57 @@ def open_release(course: Course, name: str) -> Release:
 
 
 def open_ledger(course: Course, release: Release, staged: Path | None = None) -> Ledger:
+    carried = Carried(_slip_days_left(course, release), _first_shares(course, release))
+    return _ledger(course, release, carried, staged)
+
+
+def _ledger(course: Course, release: Release, carried: Carried, staged: Path | None = None) -> Ledger:
     archive = Archive(course.records(release.assignment.name), staged)
-    return Ledger(archive, release.roster, release.assignment.first_rubric)
+    return Ledger(archive, release.roster, release.assignment.first_rubric, release.groups, carried)
+
+
+def _slip_days_left(course: Course, release: Release) -> dict[str, int]:
+    """Slip days are spent by themselves, on the assignments in the order that they fall due."""
+
+    def place(assignment: Assignment) -> tuple[float, str]:
+        due = assignment.settings.late.due_for([Student("", "", {})])
+        return due[0].timestamp() if due else math.inf, assignment.name
+
+    if (
+        not (course.settings.slip_days or course.settings.extra_slip_days)
+        or not release.assignment.settings.late.due
+    ):
+        return {}
+    left = {each.id: course.slip_days_of(each) for each in release.roster.students}
+    others = sorted((open_assignment(course, name) for name in course.released_names()), key=place)
+    for assignment in takewhile(lambda each: place(each) < place(release.assignment), others):
+        earlier = stored_release(course, assignment) or release
+        same = {each: s.id for s in release.roster.students if (each := earlier.roster.find_again(s))}
+        ledger = _ledger(course, earlier, Carried({each.id: left[now] for each, now in same.items()}))
+        for each, now in same.items():
+            left[now] -= lateness_of(earlier, ledger, each, ledger.standing(each.id)).slip_days
+    return left
+
+
+def _first_shares(course: Course, release: Release) -> dict[str, float | None]:
+    resit, seen = release.assignment.settings.resit, [release.assignment.name]
+    while resit:
+        if resit.of in seen:
+            raise InputError(
+                f"{course.assignment_file(resit.of)} is a resit of itself. Correct `of` under [resit]."
+            )
+        seen.append(resit.of)
+        resit = course.assignment(resit.of).settings.resit
+    if (resit := release.assignment.settings.resit) is None or resit.keep == "latest":
+        return {}
+    first = open_release(course, resit.of)
+    register, shares = Register(first, open_ledger(course, first)), dict[str, float | None]()
+    for student in release.roster.students:
+        standing = (found := first.roster.find_again(student)) and register.stored_standing(found.id)
+        if standing and standing.handin and not standing.lateness.excused:
+            most = first.assignment.max_points or 1
+            shares[student.id] = None if standing.grade is None else standing.grade / most
+    return shares
 
 
 def _migrate(course: Course, name: str) -> None:

@@ -128,7 +128,8 @@ def receive(
             receipt.note(*[row] * (not ledger.is_overruled(row)))
         if handin:
             receipt.take(handin)
-    receipt.students = set(handins if path else [owner] if owner else ledger.handins)
+    about = handins if path else [owner] if owner else ledger.handins
+    receipt.students = {member for student in about for member in ledger.members(student)}
     return receipt
 
 

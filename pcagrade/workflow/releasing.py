@@ -78,6 +78,12 @@ def release_assignment(
         students, renamings = merged(
             earlier.roster, roster, has_work=bool(open_ledger(course, earlier).handins)
         )
+        if assignment.settings.groups and not any(
+            each.group for each in (*students, *earlier.roster.students)
+        ):
+            raise InputError(
+                f"{name} has `groups = true`, but the roster has no groups. Add a column `group`."
+            )
         release = earlier
         if (
             earlier.entries
@@ -150,12 +156,6 @@ def verify_assignment(
     in_order = [asked[subject] for subject in sorted(asked)]
     with author_errors():
         return Verified([], best_guesses(list(assignment.parts.values()), in_order))
-
-
-def problems_of(
-    course: Course, name: str, variants: int, processes: int | None = None, progress: Progress = unseen
-) -> list[str]:
-    return verify_assignment(course, name, variants, processes, progress).problems
 
 
 def write_solution(course: Course, name: str, student: str, out: Path) -> None:

@@ -1,7 +1,6 @@
 """Grading one student, with nothing stored."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 
 from pcagrade.course.folder import Course
@@ -37,7 +36,7 @@ def grade_with(
     paper = release.scheme.paper(release.papers[variant], owner)
     result = grade_submission(paper, work, worker, limits or release.assignment.settings.limits, deadline)
     result = release.scheme.corrected(release.papers[variant], result)
-    return replace(result, reassigned_to=None if variant == owner else variant)
+    return result.on_variant_of(variant)
 
 
 def grade(

@@ -1,6 +1,6 @@
 """Bringing `results/` up to date with an assignment's records and settings."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -15,9 +15,9 @@ from pcagrade.grading.parallel import available_cores, run_jobs
 from pcagrade.grading.result import Result
 from pcagrade.records.archive import Run
 from pcagrade.records.events import HandIn
+from pcagrade.records.register import Register
 from pcagrade.records.results import Published, PublishedPart, ResultStore, summary
-from pcagrade.records.standings import Ruling, Standing, grades_csv, lateness_of
-from pcagrade.release.stored import Release
+from pcagrade.records.standings import Ruling, Standing, grades_csv
 from pcagrade.reports.class_report import class_report
 from pcagrade.reports.review import Concern, concerns
 from pcagrade.sandbox.readable import Interpreter
@@ -68,6 +68,8 @@ class Move:
             reasons.append("a manual mark changed")
         if before.late_penalty != after.late_penalty:
             reasons.append("the late penalty changed")
+        if before.first_score != after.first_score:
+            reasons.append("the first sitting's score changed")
         if len(after.retried_with) > len(before.retried_with):
             reasons.append(f"it ran with {after.retried_with[-1]}")
         holds = [{cause for part in each.parts for cause in part.held_for} for each in (before, after)]
@@ -114,7 +116,7 @@ class _Pending:
     before: Published | None
 
 
-class Updater:
+class Updater(Register):
     """One assignment's records, open. Unless it is a `dry_run`, use it while the course is locked.
 
     With `running`, whatever is new or changed is marked. Without it, no student's code runs.
@@ -129,11 +131,12 @@ class Updater:
         dry_run: bool = False,
         staged: Path | None = None,
     ) -> None:
-        self.release = release = open_release(course, name)
-        self.ledger, assignment = open_ledger(course, release, staged), release.assignment
-        if unknown := assignment.settings.late.unknown_students(release.roster):
-            file = course.assignment_file(name)
-            raise InputError(f"{file}: late: {unknown[0]!r} is not on the roster. Check the id.")
+        release = open_release(course, name)
+        super().__init__(release, open_ledger(course, release, staged))
+        assignment = release.assignment
+        if problem := assignment.settings.late.problem_with(release.roster):
+            raise InputError(f"{course.assignment_file(name)}: late: {problem}.")
+        self.enrolled = [each.id for each in release.roster.students if not course.has_lost(each)]
         self._course, self._running, self._dry_run = course, running, dry_run or not course.is_writable
         self.store = ResultStore(course.results(name))
         self.comparison = Comparison(release, self.ledger.archive, course.cache, not self._dry_run)
@@ -145,7 +148,7 @@ class Updater:
 
     def update(
         self,
-        only: Container[str] | None = None,
+        only: Collection[str] | None = None,
         retry_in: Environment | None = None,
         passed_over: Mapping[str, str] | None = None,
         on_result: Callable[[Result], object] = lambda result: None,
@@ -154,7 +157,11 @@ class Updater:
         release, running, done = self.release, self._running or Running(), Update()
         results: dict[str, Result] = {}
         pending: dict[str, _Pending] = {}
-        handins = {student: self.ledger.standing(student) for student in release.entries}
+        only = only and {member for student in only for member in self.ledger.members(student)}
+        handins = {student: self.ledger.standing(student) for student in (*self.enrolled, *(only or ()))}
+        # A group's work runs for its first member, and the others then find that run.
+        firsts = {self.ledger.members(student): student for student in reversed(handins)}
+        is_first = {student: firsts[self.ledger.members(student)] == student for student in handins}
         if self._dry_run and only is not None:
             handins = {student: handin if student in only else None for student, handin in handins.items()}
         if not self._dry_run:
@@ -167,19 +174,23 @@ class Updater:
                 results[result.student] = summary(result)
                 advance()
 
-            def jobs() -> Iterator[Job]:
-                for student, handin in handins.items():
-                    may_run = self._running is not None and (only is None or student in only)
-                    todo = handin and self._plan(handin, may_run, retry_in)
+            def jobs(students: Iterable[str], may_run: bool) -> Iterator[Job]:
+                for student in students:
+                    handin, is_wanted = handins[student], only is None or student in only
+                    todo = handin and self._plan(handin, may_run and is_wanted, retry_in)
                     if isinstance(todo, Result):
                         finish(todo)
                     elif todo:
                         pending[student] = todo
                         yield todo.job
 
-            for marked in self._run(running, jobs()):
-                finish(self._store_one(pending.pop(marked.automatic.student), marked, done))
-        done.standings = [self.standing(each, handin, results.get(each)) for each, handin in handins.items()]
+            for first in (True, False):
+                # A dry run stores nothing for the others to find.
+                may_run = self._running is not None and (first or self._dry_run)
+                if students := [student for student in handins if is_first[student] is first]:
+                    for marked in self._run(running, jobs(students, may_run)):
+                        finish(self._store_one(pending.pop(marked.automatic.student), marked, done))
+        done.standings = [self.standing(each, handins[each], results.get(each)) for each in self.enrolled]
         done.moves.sort(key=lambda move: move.after.student)
         similar = self.comparison.findings(done.standings, running.processes or available_cores())
         done.concerns = concerns(release, self.ledger, done.standings, passed_over or {}, similar)
@@ -192,23 +203,6 @@ class Updater:
             )
         return done
 
-    def stored_result(self, student: str) -> Result | None:
-        """As the records have it, with no code run."""
-        handin = self.ledger.standing(student)
-        automatic = handin and self.automatic_result(handin)
-        return self.ruled(self.release, handin, automatic) if handin and automatic else None
-
-    def automatic_result(self, handin: HandIn) -> Result | None:
-        run, is_current = self._latest_run(handin)
-        return replace(run.result, out_of_date=not is_current) if run else None
-
-    def ruled(self, release: Release, handin: HandIn, automatic: Result) -> Result:
-        return Ruling.of(release, self.ledger, handin).applied_to(release.corrected(automatic))
-
-    def standing(self, student: str, handin: HandIn | None, result: Result | None) -> Standing:
-        person = self.release.entries[student].student
-        return Standing(person, handin, result, lateness_of(self.release, self.ledger, person, handin))
-
     def _run(self, running: Running, jobs: Iterator[Job]) -> Iterator[Marked]:
         private = (self._course.root.resolve(), *running.private)
         open_tool = partial(open_marker, self.release.scheme, running.confined, private)
@@ -219,14 +213,14 @@ class Updater:
     def _plan(self, handin: HandIn, may_run: bool, retry_in: Environment | None) -> _Pending | Result | None:
         """A job, or the result if `results/` has it already, or None if there is none and no code may run."""
         student = self.release.entries[handin.student].student
-        run, is_current = self._latest_run(handin)
+        run, is_current = self.latest_run(handin)
         ruling, before = Ruling.of(self.release, self.ledger, handin), self.store.read(student.id)
         automatic = replace(run.result, out_of_date=not is_current) if run else None
         environments: tuple[Environment, ...] = ()
         is_due = run is None or not is_current or (may_run and not self._is_settled(run))
         work = self._work(handin) if (may_run or handin.problem or handin.paper) and is_due else None
         if work is not None:
-            runs = (each for each in self.ledger.archive.runs(student.id) if each.code == handin.code)
+            runs = (each for each in self.ledger.runs(student.id) if each.code == handin.code)
             environments = tuple(dict.fromkeys(e for each in runs for e in each.environments))
             automatic = None
         if automatic is None and work is None:
@@ -248,16 +242,6 @@ class Updater:
             run,
             before,
         )
-
-    def _latest_run(self, handin: HandIn) -> tuple[Run | None, bool]:
-        """The newest run of this work under today's exercises and variant; failing that, any run of it."""
-        variant, other = self.ledger.variant(handin.student), None
-        for run in self.ledger.archive.runs(handin.student):
-            if run.work == handin.work:
-                if (run.exercises, run.result.variant) == (self.release.assignment.marking_digest, variant):
-                    return run, True
-                other = other or run
-        return other, False
 
     def _is_settled(self, run: Run) -> bool:
         """False if running the same work again could give other marks."""
@@ -296,7 +280,7 @@ class Updater:
                 environments=(*earlier, *marked.helpful),
                 result=marked.automatic,
             )
-            done.marked.add(student)
+            done.marked.update(self.ledger.members(student))
             # A failure that repeats itself, as on every run of a schedule, is kept once.
             is_a_repeat = pending.run and pending.run == run.model_copy(
                 update={"by": pending.run.by, "at": pending.run.at}

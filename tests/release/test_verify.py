@@ -6,7 +6,7 @@ import pytest
 
 from pcagrade.course.folder import Course
 from pcagrade.exercises import quiz_svd
-from pcagrade.workflow.releasing import problems_of
+from pcagrade.workflow.releasing import verify_assignment
 from tests.support import new_course, pcagrade, refusal, result_of, write
 
 PUBLIC = """
@@ -91,5 +91,5 @@ def test_a_model_with_a_helper_class_is_sound_because_its_written_out_solution_p
 def test_verify_refuses_a_bundled_part_with_no_hint(tmp_path, monkeypatch):
     bare = [replace(part, hint="") for part in quiz_svd.exercise.parts]
     monkeypatch.setattr(quiz_svd, "exercise", replace(quiz_svd.exercise, parts=bare))
-    (problem,) = problems_of(Course(new_course(tmp_path, ["quiz_svd"])), "pca", 1, 1)
+    (problem,) = verify_assignment(Course(new_course(tmp_path, ["quiz_svd"])), "pca", 1, 1).problems
     assert problem == "quiz_conversion: it has no hint to fall back on. Give it one in exercises/quiz_svd.py"

@@ -60,7 +60,7 @@ class LiveBooks(Books):
         return not unfit_for_paper(self.release)
 
     def standings(self) -> list[Standing]:
-        return [each.standing for each in self._current.values()]
+        return [self._current[student].standing for student in self.enrolled]
 
     def standing_of(self, student: str) -> Standing:
         return self._current[student].standing
@@ -74,7 +74,7 @@ class LiveBooks(Books):
 
     def automatic_result(self, handin: HandIn) -> Result | None:
         student, exercises = handin.student, self.release.assignment.marking_digest
-        version = handin.work, exercises, self.ledger.variant(student), self.ledger.archive.run_names(student)
+        version = handin.work, exercises, self.ledger.variant(student), self.ledger.run_names(student)
         if self._automatic.get(student, (None,))[0] != version:
             self._automatic[student] = version, super().automatic_result(handin)
         return self._automatic[student][1]
@@ -94,7 +94,7 @@ class LiveBooks(Books):
         edits = sum(len(each.all) for items in ledger.edits.values() for each in items.values())
         for student in self.release.entries:
             known, events = self._current.get(student), (len(ledger.history[student]), edits)
-            runs = known.runs if known and not with_runs else ledger.archive.run_names(student)
+            runs = known.runs if known and not with_runs else ledger.run_names(student)
             if known is None or (known.events, known.runs) != (events, runs):
                 standing = self.standing(student, ledger.standing(student), super().stored_result(student))
                 self._current[student] = _Current(events, runs, standing, {})
