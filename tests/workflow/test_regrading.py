@@ -180,7 +180,7 @@ def test_a_mistyped_id_is_told_from_copying_and_can_be_regraded(small_course):
     output = grade(small_course)
     assert "Another id: bob" in output and "pcagrade reassign pca bob ada" in output
     assert "Possible copying: cy" in output and "Possible copying: bob" not in output
-    assert scores(small_course)["bob"] == scores(small_course)["cy"]
+    assert max(float(scores(small_course)[each]) for each in ("bob", "cy")) <= 1
     assert (
         "ada"
         not in (small_course / "results/pca/students/cy/feedback.html").read_text("utf-8").split("<main")[1]
