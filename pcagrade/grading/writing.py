@@ -44,6 +44,9 @@ def _readings(text: str) -> Iterator[Any]:
     yield text
     if len(text) > _MOST_CHARACTERS or _DATE.fullmatch(text) or has_an_ambiguous_comma(text):
         return
+    # This is how a spreadsheet may show a negative number.
+    if re.fullmatch(r"\([\d.]+\)", text):
+        return
     # As in "k = 3" and "7/8 ≈ 0.875".
     text = re.sub(r"[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"^{power[0].translate(_RAISED)}", text.translate(_SIGNS))
     yield (text := re.sub(r"\s*(\^?T|ᵀ|')$", "", re.split("[=≈~]", text)[-1].strip()))

@@ -71,7 +71,7 @@ def test_the_same_answers_get_the_same_marks_from_paper_and_from_a_file(root, tm
         ),
         (Number("x"), -2 * ROOT_5, "−2√5|-2 sqrt(5)|-2*5^0.5|-√20|–10/√5|-√(16+4)"),
         (Number("x"), 1250.5, "1250.5|1,250.5|1.250,5|1 250,5"),
-        (Integer("x"), 3, "3|3.0|k=3|(3)|3."),
+        (Integer("x"), 3, "3|3.0|k=3|3."),
         (Boolean("x"), True, "Yes|yes|y|TRUE|T|1"),
         (Boolean("x"), False, "No|n|FALSE|false.|0"),
         (Choice("x", ("A", "B")), "B", "b|(B)|B."),
@@ -95,7 +95,7 @@ def test_an_answer_is_read_as_people_write_it(part, value, texts):
 
 
 @pytest.mark.parametrize(
-    "text", ["1,250", "?", "2027-10-12", "02-Jan", "1/2/2027", "3 or 4", "1 1/2", "exit()"]
+    "text", ["1,250", "?", "2027-10-12", "02-Jan", "1/2/2027", "3 or 4", "1 1/2", "(2.5)", "exit()"]
 )
 def test_what_cannot_be_read_is_held_and_not_a_zero(shared_exam, text):
     result = grade_writing(paper_called(shared_exam, "ada"), {"total_variance": text})
