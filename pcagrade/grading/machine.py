@@ -92,7 +92,7 @@ class Machine:
 
 @cache
 def machine_of(python: Interpreter) -> Machine:
-    names = [entry.name for folder in python.import_path if folder.is_dir() for entry in folder.iterdir()]
+    names = python.names()
     # Reversed, so that the first folder on the path has the last word.
     installed = dict(
         name.lower().split("-")[:2] for name in reversed(names) if re.fullmatch(r".+-.+-info", name)
@@ -102,7 +102,7 @@ def machine_of(python: Interpreter) -> Machine:
         for library, title in LIBRARIES.items()
         if (key := title.lower().replace("-", "_")) in installed
     }
-    modules = {*(name.partition(".")[0] for name in names), *sys.builtin_module_names, *_STOOD_IN_FOR}
+    modules = {*(name.partition(".")[0] for name in names), *_STOOD_IN_FOR}
     return Machine({"python": python.version, **versions}, frozenset(filter(str.isidentifier, modules)))
 
 

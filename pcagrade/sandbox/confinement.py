@@ -19,24 +19,31 @@ from pcagrade.sandbox.records import MEGABYTE, Limits
 UNCONFINED = "none"
 DISABLE = "PCAGRADE_DISABLE"
 
+_ON_THE_MACHINE = ("landlock+seccomp", "uid+seccomp")
+_IN_A_CONTAINER = ("container+landlock+uid+seccomp", "container+uid+seccomp")
 _OPEN_FILES = 64
 _PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True)
 class Plan:
-    """All that a worker is told. It names no student and no course file."""
+    """All that a worker is told. It names no student and no course file.
+
+    In a container, which holds nothing to hide behind a `chroot`, children run as `user`.
+    """
 
     confinement: str
     scratch: str
     import_path: Sequence[str]
     readable: Sequence[str]
+    user: int
 
 
-def on_offer() -> list[str]:
+def on_offer(*, contained: bool = False) -> list[str]:
     """The confinements that the machine claims to have, best first, less any named in `DISABLE`."""
     offered = _mechanisms().difference(os.environ.get(DISABLE, "").split(","))
-    return [each for each in ("landlock+seccomp", "uid+seccomp") if offered.issuperset(each.split("+"))]
+    ways = _IN_A_CONTAINER if contained else _ON_THE_MACHINE
+    return [each for each in ways if offered.issuperset(each.removeprefix("container+").split("+"))]
 
 
 def _mechanisms() -> set[str]:
@@ -58,14 +65,16 @@ def _mechanisms() -> set[str]:
     return offered
 
 
-def make_plan(confinement: str, scratch: Path, private: Sequence[Path], python: Interpreter) -> Plan:
+def make_plan(
+    confinement: str, scratch: Path, private: Sequence[Path], python: Interpreter, user: int
+) -> Plan:
     libraries = python.import_path
     paths = []
     if "landlock" in confinement:
         paths = readable.readable([*libraries, *readable.system_paths(python.base_prefix)], private)
-    elif "uid" in confinement:
+    elif "uid" in confinement and not user:
         jail.build(scratch, readable.readable(libraries, private))
-    return Plan(confinement, str(scratch), [*map(str, libraries)], [*map(str, paths)])
+    return Plan(confinement, str(scratch), [*map(str, libraries)], [*map(str, paths)], user)
 
 
 class Guard:
@@ -77,7 +86,7 @@ class Guard:
             threads.install()
         if "landlock" in plan.confinement:
             self._prepare_landlock()
-        if "uid" in plan.confinement:
+        if "uid" in plan.confinement and not plan.user:
             jail.load_system_libraries()
         if "seccomp" in plan.confinement:
             from pcagrade.sandbox.syscalls import build_filter
@@ -107,7 +116,9 @@ class Guard:
         confinement = self._plan.confinement
         os.chdir(self._plan.scratch)
         _limit_resources(limits)
-        if "uid" in confinement:
+        if self._plan.user:
+            jail.become(self._plan.user)
+        elif "uid" in confinement:
             jail.enter(Path(self._plan.scratch))
         if sys.platform == "linux":
             # This comes after the change of user, which would clear it.

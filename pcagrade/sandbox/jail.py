@@ -64,11 +64,16 @@ def load_system_libraries() -> None:
 
 
 def enter(scratch: Path) -> None:
-    user = _UNASSIGNED_IDS[os.getpid() % len(_UNASSIGNED_IDS)]
-    for path in (scratch, *scratch.rglob("*")):
-        os.chown(path, user, user)
     os.chroot(scratch.parent)
     os.chdir(f"/{scratch.name}")
+    become(_UNASSIGNED_IDS[os.getpid() % len(_UNASSIGNED_IDS)])
+
+
+def become(user: int) -> None:
+    """Give the working folder to this user alone, and be that user for good."""
+    Path().chmod(0o700)
+    for path in (Path(), *Path().rglob("*")):
+        os.chown(path, user, user)
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-import signal
 import time
-from dataclasses import astuple
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any
 
 from pcagrade.errors import GraderError
 from pcagrade.sandbox import wire
-from pcagrade.sandbox.launchers import START_SECONDS, Launched
-from pcagrade.sandbox.meter import TICK, Killed, Lost, Meter, over_limit
+from pcagrade.sandbox.gauge import Usage
+from pcagrade.sandbox.launchers import START_SECONDS
+from pcagrade.sandbox.meter import Lost, Meter, over_limit
 from pcagrade.sandbox.records import MEGABYTE, Ending, Limits
 
+CHUNK = 1 << 18
+
 _ENVELOPE = MEGABYTE  # room for the rest of a message, around a value of the greatest size
+
+
+@dataclass(frozen=True)
+class Child:
+    """`send` and `receive` act as a socket's, and time out after a tick. `end` kills it, and gives its fate."""
+
+    send: Callable[[memoryview], int]
+    receive: Callable[[int], bytes]
+    usage: Callable[[int], Usage | None]
+    end: Callable[[], Lost]
 
 
 def garbled() -> Lost:
@@ -26,23 +39,21 @@ class Link:
 
     meter: Meter
 
-    def __init__(self, launched: Launched, limits: Limits) -> None:
+    def __init__(self, child: Child, limits: Limits) -> None:
         self.is_open = True
         self.weight_received = 0
-        self._launched = launched
+        self._child = child
         self._limits = limits
         self._budget = int(limits.value_mb * MEGABYTE) + _ENVELOPE
         self._buffer = bytearray()
         self._ready = False
         self._started = time.monotonic()
-        self._status = 0
-        launched.connection.settimeout(TICK)
 
-    def await_ready(self, scratch: Path, *, may_fork: bool) -> None:
+    def await_ready(self) -> None:
         self.send(wire.frame(*astuple(self._limits)))
         match self.receive():
             case "ready", pid, cpu:
-                self.meter = Meter(pid, cpu, self._limits, scratch, may_fork=may_fork)
+                self.meter = Meter(partial(self._child.usage, pid), cpu, self._limits)
                 self._ready = True
             case _, reason:
                 raise GraderError(f"the sandbox could not be set up: {reason}")
@@ -51,7 +62,7 @@ class Link:
         unsent = memoryview(frame)
         while unsent:
             try:
-                unsent = unsent[self._launched.connection.send(unsent) :]
+                unsent = unsent[self._child.send(unsent) :]
             except TimeoutError:
                 self._check()
             except ConnectionError:
@@ -79,15 +90,12 @@ class Link:
     def close(self) -> None:
         if self.is_open:
             self.is_open = False
-            self._launched.connection.close()
-            if self._ready:
-                self.meter.kill_descendants()
-            self._status = self._launched.end()
+            self._fate = self._child.end()
 
     def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
             try:
-                chunk = self._launched.connection.recv(1 << 18)
+                chunk = self._child.receive(CHUNK)
             except TimeoutError:
                 self._check()
                 continue
@@ -107,9 +115,4 @@ class Link:
 
     def _death(self) -> Lost:
         self.close()
-        if self._status >= 0:
-            return Lost(Ending.died, f"ended Python, with exit status {self._status}")
-        if -self._status == signal.SIGKILL:
-            return Killed(Ending.died, "was killed, most likely for want of memory")
-        cause = signal.strsignal(-self._status) or f"signal {-self._status}"
-        return Lost(Ending.died, f"crashed Python ({cause})")
+        return self._fate

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import math
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-import psutil
-
-from pcagrade.sandbox import scratch
+from pcagrade.sandbox.gauge import Usage
 from pcagrade.sandbox.records import MEGABYTE, PAST_THE_DEADLINE, Ending, Limits
 
 TICK = 0.05
@@ -46,18 +42,14 @@ class Meter:
     Waiting for a busy processor is free. Steps too quick to meet a tick cost nothing to measure.
     """
 
-    def __init__(self, pid: int, cpu: float, limits: Limits, folder: Path, *, may_fork: bool) -> None:
+    def __init__(self, usage: Callable[[], Usage | None], cpu: float, limits: Limits) -> None:
         self.spent = 0.0
         self.last_moment = math.inf
-        self._pid = pid
+        self._usage = usage
         self._limits = limits
-        self._folder = folder
-        self._may_fork = may_fork
-        self._room = scratch.usage(folder) + limits.scratch_mb * MEGABYTE
         self._cpu = cpu
         self._first_memory: int | None = None
         self._was_over = False
-        self._descendants: set[psutil.Process] = set()
         self.resume(limits.cell_seconds)
 
     def resume(self, budget: float) -> None:
@@ -88,11 +80,7 @@ class Meter:
             return
         # A longer gap means that the grader itself was held up.
         elapsed, self._sampled = min(now - self._sampled, 2 * TICK), now
-        try:
-            over = self._sample(elapsed)
-        except psutil.NoSuchProcess:
-            over = None
-            self.spent += elapsed
+        over = self._sample(elapsed)
         # The first sample may hold earlier steps' time, so a step is never charged for it.
         if self._deadline is None:
             self._deadline = self.spent + self._allowance
@@ -103,35 +91,21 @@ class Meter:
             raise over_limit(over, self._limits)
         self._was_over = over is not None
 
-    def kill_descendants(self) -> None:
-        """End those that an unconfined child was seen to start, even if they left its process group."""
-        for process in self._descendants:
-            with suppress(psutil.Error):
-                process.kill()
-
     def _sample(self, elapsed: float) -> str | None:
-        child = psutil.Process(self._pid)
-        family = [child, *child.children(recursive=True)] if self._may_fork else [child]
-        self._descendants.update(family[1:])
-        cpu, memory, tasks = 0.0, 0, 0
-        running = False
-        for process in family:
-            with suppress(psutil.Error), process.oneshot():
-                cpu += sum(process.cpu_times()[:4])
-                # Only Linux tells a process that waits for the processor from one that sleeps.
-                running |= sys.platform == "linux" and process.status() == psutil.STATUS_RUNNING
-                tasks += process.num_threads()
-                memory += process.memory_info().rss
         own_cpu = time.thread_time()
-        worked = max(cpu - self._cpu, 0.0)
-        idled = 0.0 if running else max(elapsed - worked, 0.0)
+        usage = self._usage()
+        if usage is None:
+            self.spent += elapsed
+            return None
+        worked = max(usage.cpu - self._cpu, 0.0)
+        idled = 0.0 if usage.is_running else max(min(elapsed, usage.awaited) - worked, 0.0)
         self.spent += worked + idled * self._idle_rate + own_cpu - self._own_cpu
-        self._cpu = max(cpu, self._cpu)
-        self._first_memory = self._first_memory or memory
+        self._cpu = max(usage.cpu, self._cpu)
+        self._first_memory = self._first_memory or usage.memory
         excess = {
-            "processes": tasks > self._limits.processes,
-            "memory": memory - self._first_memory > self._limits.memory_mb * MEGABYTE,
-            "scratch": scratch.usage(self._folder) > self._room,
+            "processes": usage.tasks > self._limits.processes,
+            "memory": usage.memory - self._first_memory > self._limits.memory_mb * MEGABYTE,
+            "scratch": usage.written > self._limits.scratch_mb * MEGABYTE,
         }
         self._own_cpu = time.thread_time()
         return next((what for what, passed in excess.items() if passed), None)

@@ -18,10 +18,11 @@ def breach(run: Callable[[Program], Session], folder: Path) -> str | None:
     private.write_text("for the probe", encoding="utf-8")
     with socket.create_server(("127.0.0.1", 0)) as server:
         attempts = {
-            _NEEDED: "import numpy, os, socket; open(os.__file__); open(numpy.__file__)",
+            _NEEDED: "import numpy, os, socket, tempfile; open(os.__file__); open(numpy.__file__)",
             "read a private file": f"open({str(private)!r})",
             "read pcagrade's own files": f"open({__file__!r})",
             "write outside its folder": f"open({str(folder / 'written')!r}, 'w')",
+            "write in the temporary folder": f"os.rmdir(tempfile.mkdtemp(dir={str(folder.parent)!r}))",
             "reach the network": f"socket.socket().connect({server.getsockname()!r})",
             "start a process": "os.fork() or os._exit(0)",
             "signal another process": "os.kill(os.getppid(), 0)",

@@ -32,6 +32,15 @@ class Interpreter:
     path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
 
     @property
+    def minor(self) -> str:
+        return ".".join(self.version.split(".")[:2])
+
+    def names(self) -> list[str]:
+        """Its built-in modules, and all that lies in the folders of its `import_path`, in their order."""
+        folders = filter(Path.is_dir, self.import_path)
+        return [*sys.builtin_module_names, *(entry.name for folder in folders for entry in folder.iterdir())]
+
+    @property
     def import_path(self) -> list[Path]:
         """Its `sys.path`, less working folders and checkouts."""
         entries = dict.fromkeys(Path(entry).resolve() for entry in self.path if entry)

@@ -9,12 +9,14 @@ from enum import StrEnum
 from functools import cached_property
 from importlib.util import decode_source
 from types import MappingProxyType
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 MEGABYTE = 1 << 20
 PAST_THE_DEADLINE = "the grader had used all the time that it is allowed"
 MAX_OVERWRITES = 8
 
+# Whether students' code is confined. "container" asks for one even where the machine could do without.
+Confined = bool | Literal["container"]
 Replacements = Mapping[str, Callable[..., Any]]
 NO_REPLACEMENTS: Replacements = MappingProxyType({})
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -45,8 +46,8 @@ class Session:
         limits: Limits,
         given: Callable[[str], Record],
         launch: Callable[[], Link],
-        watched: Sequence[str],
-        deadline: float,
+        watched: Sequence[str] = (),
+        deadline: float = math.inf,
     ) -> None:
         self.failures: tuple[CellFailure, ...] = ()
         self.typed_ids: tuple[str, ...] = ()
