@@ -19,7 +19,7 @@ from pcagrade.course.folder import Course
 from pcagrade.errors import InputError
 from pcagrade.plain import printable
 from pcagrade.release.stored import Release
-from pcagrade.sandbox import Worker
+from pcagrade.sandbox import Confined, Worker
 from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.single import grade_with
 
@@ -29,7 +29,7 @@ Resources = dict[str, Any]
 class _Ours:
     """The assignments that were exported into one nbgrader course."""
 
-    def __init__(self, private: Path, confined: bool) -> None:
+    def __init__(self, private: Path, confined: Confined) -> None:
         self.private, self.confined = private.resolve(), confined
 
     def __deepcopy__(self, memo: object) -> "_Ours":
@@ -54,13 +54,13 @@ def _release(root: Path, name: str, _version: int) -> Release:
 
 
 @cache
-def _worker(confined: bool, private: tuple[Path, ...]) -> Worker:
+def _worker(confined: Confined, private: tuple[Path, ...]) -> Worker:
     stack = ExitStack()
     atexit.register(stack.close)
     return stack.enter_context(Worker(confined=confined, private=private))
 
 
-def configure(config: Any, private: str | os.PathLike[str], confined: bool = True) -> None:
+def configure(config: Any, private: str | os.PathLike[str], confined: Confined = True) -> None:
     """Call this last in nbgrader_config.py, so that it builds on the course's own settings."""
     ours = _Ours(Path(private), confined)
     sanitize = _configured(config, Autograde, "sanitize_preprocessors")

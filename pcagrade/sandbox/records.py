@@ -11,6 +11,8 @@ from importlib.util import decode_source
 from types import MappingProxyType
 from typing import Any, Literal, Protocol
 
+from pcagrade.errors import InputError
+
 MEGABYTE = 1 << 20
 PAST_THE_DEADLINE = "the grader had used all the time that it is allowed"
 MAX_OVERWRITES = 8
@@ -19,6 +21,13 @@ MAX_OVERWRITES = 8
 Confined = bool | Literal["container"]
 Replacements = Mapping[str, Callable[..., Any]]
 NO_REPLACEMENTS: Replacements = MappingProxyType({})
+
+
+def confined_as(unconfined: bool, container: bool) -> Confined:
+    """From a front end's two options."""
+    if unconfined and container:
+        raise InputError("Code cannot run both unconfined and in a container. Give one of the two options.")
+    return "container" if container else not unconfined
 
 
 @dataclass(frozen=True)

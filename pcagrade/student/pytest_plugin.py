@@ -28,9 +28,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--pcagrade-course", metavar="DIR", help="give the real grade, from this course folder")
     group.addoption("--pcagrade-assignment", metavar="NAME", help="the assignment to grade")
     group.addoption("--pcagrade-student", metavar="ID", help="whose variant to mark on")
-    group.addoption(
-        "--pcagrade-unconfined", action="store_true", help="grade where confinement is unavailable"
-    )
+    group.addoption("--pcagrade-unconfined", action="store_true", help="run the code with your own rights")
+    group.addoption("--pcagrade-container", action="store_true", help="grade in Docker or Podman")
 
 
 def _is_asked(config: pytest.Config) -> bool:
@@ -86,7 +85,9 @@ def _result(file: Path | None, config: pytest.Config) -> "Result":
         )
     if not find_spec("pcagrade.workflow"):
         raise InputError("This is the student edition, which cannot grade. Give only --pcagrade=FILE.")
-    confined = not config.option.pcagrade_unconfined
+    from pcagrade.sandbox.records import confined_as
+
+    confined = confined_as(config.option.pcagrade_unconfined, config.option.pcagrade_container)
     result: Result = pcagrade.grade(
         file, course=course, assignment=assignment, student=student, confined=confined
     )

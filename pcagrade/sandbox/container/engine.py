@@ -15,7 +15,9 @@ ENGINE = "PCAGRADE_ENGINE"
 
 _ENGINES = ("docker", "podman")
 _ANSWER_SECONDS = 120
-_FOR_PODMAN = {"run": ["--http-proxy=false"], "build": ["--layers=false"]}
+# Podman would hand on the proxy variables, which can hold a password, keep each step of a build, and look in
+# our bytes for the keys that detach a terminal.
+_FOR_PODMAN = {"run": ["--http-proxy=false"], "build": ["--layers=false"], "exec": ["--detach-keys="]}
 
 
 class EngineError(InputError):
@@ -30,21 +32,20 @@ class Engine:
     def name(self) -> str:
         return Path(self.program).stem
 
-    def own_options(self, command: str) -> list[str]:
-        """Podman would hand on the proxy variables, which can hold a password, and keep a build's steps."""
-        return _FOR_PODMAN[command] if "podman" in self.name else []
+    def command(self, verb: str, *arguments: str) -> list[str]:
+        return [self.program, verb, *(_FOR_PODMAN.get(verb, ()) if "podman" in self.name else ()), *arguments]
 
     def start(self, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
         """Out of reach of Ctrl+C, so that it is still there to tell the container that we have gone."""
         apart = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
         return subprocess.Popen(
-            [self.program, *arguments], start_new_session=True, creationflags=apart, **streams
+            self.command(*arguments), start_new_session=True, creationflags=apart, **streams
         )
 
     def ask(self, *arguments: str) -> str:
         try:
             done = subprocess.run(
-                [self.program, *arguments],
+                self.command(*arguments),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_ANSWER_SECONDS,

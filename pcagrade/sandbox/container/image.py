@@ -80,7 +80,7 @@ class Image:
             with _step(2, "Fetching your libraries for Linux"):
                 left_out = libraries.fetch(self._python, architecture, fetched)
             if left_out:
-                _say(f"Left out, as they have no build that fits: {', '.join(sorted(left_out))}")
+                _say(f"Left out, as no index has a Linux build that fits: {', '.join(sorted(left_out))}")
             with _step(3, "Installing them"):
                 paths = {path.relative_to(fetched).as_posix(): path for path in sorted(fetched.rglob("*"))}
                 _pack(paths, _LIBRARIES, 0o755, context)
@@ -91,15 +91,7 @@ class Image:
     def _layer(self, engine: Engine, context: Path, base: str, name: str, folders: str) -> None:
         recipe = _RECIPE.format(base=base, minor=self._python.minor, folders=folders)
         (context / "Dockerfile").write_bytes(recipe.encode())
-        command = [
-            "build",
-            "--network=none",
-            "--force-rm",
-            *engine.own_options("build"),
-            "--tag",
-            name,
-            str(context),
-        ]
+        command = ["build", "--network=none", "--force-rm", "--tag", name, str(context)]
         _patiently(
             engine,
             command,
@@ -125,7 +117,7 @@ def _pack(files: Mapping[str, Path], place: str, mode: int, context: Path) -> No
 
 def _patiently(engine: Engine, command: list[str], cure: str) -> None:
     """With no time limit, and within reach of Ctrl+C."""
-    done = subprocess.run([engine.program, *command], stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run(engine.command(*command), stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
         raise InputError(f"`{engine.name} {command[0]}` failed ({last_words(done.stderr)}). {cure}")
 

@@ -44,8 +44,9 @@ def enter() -> int:
 
 def _close_common_ground() -> None:
     """Engines mount folders that every user may write in, where one student could leave word for another."""
-    for line in Path("/proc/self/mounts").read_text("utf-8").splitlines():
-        place = Path(line.split()[1])
+    mounts = [Path(line.split()[1]) for line in Path("/proc/self/mounts").read_text("utf-8").splitlines()]
+    for place in mounts:
         with suppress(OSError):  # what is read-only needs no closing
-            if place.is_dir() and place.stat().st_mode & stat.S_IWOTH:
-                place.chmod(0o711)
+            if place.is_dir() and (place.stat().st_mode & stat.S_IWOTH or place == Path("/run")):
+                # The scratch folders lie below ours.
+                place.chmod(0o711 if place == _FOLDER.parent else 0o700)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -35,7 +35,12 @@ def fetch(python: Interpreter, architecture: str, target: Path) -> list[str]:
 
     if architecture not in _PROCESSORS:
         raise InputError(f"The base image is for {architecture}, and the sandbox needs amd64 or arm64.")
-    versions, pins = _versions(python), target.with_name("pins.txt")
+    installed, pins = _installed(python), target.with_name("pins.txt")
+    versions = {
+        name: library.version
+        for name, library in installed.items()
+        if name in _ALWAYS or (name not in _FOR_THE_SANDBOX and _came_from_an_index(library))
+    }
     pins.write_text("".join(f"{name}=={version}\n" for name, version in versions.items()), encoding="utf-8")
     command = [find_uv_bin(), "--quiet", "pip", "install", "--only-binary=:all:", "--link-mode=hardlink"]
     command += ["--python", python.executable, "--python-version", python.version, "--target", str(target)]
@@ -54,12 +59,6 @@ def fetch(python: Interpreter, architecture: str, target: Path) -> list[str]:
         return not done.returncode
 
     taken = [*(name for name in _ALWAYS if name in versions), *_tools()]
-    named = os.environ.get(LIBRARIES)
-    others = list(versions) if named is None else [_plain(name) for name in re.findall(r"[^,\s]+", named)]
-    if absent := [name for name in others if name not in versions and python == Interpreter()]:
-        raise InputError(
-            f"{LIBRARIES} names {absent[0]}, which is not installed. Install it, or leave it out."
-        )
 
     def misfits(names: list[str]) -> list[str]:
         if installs([*taken, *names]):
@@ -69,23 +68,32 @@ def fetch(python: Interpreter, architecture: str, target: Path) -> list[str]:
             return misfits(names[: len(names) // 2]) + misfits(names[len(names) // 2 :])
         return names
 
-    others = [name for name in others if name in versions and name not in taken]
+    wanted = [name for name in _wanted(installed) if name not in (*_ALWAYS, *_FOR_THE_SANDBOX)]
+    others = [name for name in wanted if name in versions]
     left_out = misfits(others) if others and installs(taken) else []
     installs(taken, trial=False)
-    return left_out
+    return [*left_out, *(name for name in wanted if name not in versions)]
 
 
-def _versions(python: Interpreter) -> dict[str, str]:
-    """Of each library that came from an index. Another of the same name there would be a stranger's."""
-    versions = {}
+def _installed(python: Interpreter) -> dict[str, metadata.Distribution]:
     # Reversed, so that the first folder on the path has the last word.
-    for library in reversed(list(metadata.distributions(path=list(map(str, python.import_path))))):
-        if (name := _plain(library.name or "")) in ("", "pcagrade"):
-            continue
-        is_condas = (library.read_text("INSTALLER") or "").strip() == "conda"
-        if name in _ALWAYS or is_condas or not library.read_text("direct_url.json"):
-            versions[name] = library.version
-    return versions
+    found = reversed(list(metadata.distributions(path=list(map(str, python.import_path)))))
+    return {name: each for each in found if (name := _plain(each.name or "")) not in ("", "pcagrade")}
+
+
+def _wanted(installed: Mapping[str, metadata.Distribution]) -> list[str]:
+    """All of them, unless the user names some. What `retry` has added is wanted in any case."""
+    if LIBRARIES not in os.environ:
+        return list(installed)
+    named, usual = map(_plain, re.findall(r"[^,\s]+", os.environ[LIBRARIES])), _installed(Interpreter())
+    return list(dict.fromkeys([*named, *(name for name in installed if name not in usual)]))
+
+
+def _came_from_an_index(library: metadata.Distribution) -> bool:
+    """If not, a library of the same name there would be a stranger's. conda records where it built each."""
+    return (
+        not library.read_text("direct_url.json") or (library.read_text("INSTALLER") or "").strip() == "conda"
+    )
 
 
 def _tools() -> list[str]:

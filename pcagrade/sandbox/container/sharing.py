@@ -85,7 +85,7 @@ def _start(engine: Engine, image: Image) -> str:
     program, *arguments = image.command("keeper")
     options = ["--detach", "--rm", "--pull=never", f"--name={name}", f"--entrypoint={program}", *_WALLS]
     try:
-        engine.ask("run", *options, *engine.own_options("run"), image.name, *arguments)
+        engine.ask("run", *options, image.name, *arguments)
     except EngineError as error:
         raise InputError(f"{engine.name} could not start the container ({error}).") from None
     return name
