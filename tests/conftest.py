@@ -8,11 +8,16 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 
 from tests import suites
+from tests.containers import NO_ENGINE
 from tests.support import BIN, new_course, released, run
 
 STUDENTS = ("ada", "bob", "cy", "dee")
 # Each file runs in one process. The longest start first, so that none is left running alone at the end.
 LONGEST = ("whole_loop", "guides", "mishaps", "gradescope", "many_students", "given_to_students", "regrading")
+
+
+def pytest_configure():
+    os.environ.update(NO_ENGINE)
 
 
 def pytest_collection_modifyitems(items):

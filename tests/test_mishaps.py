@@ -8,7 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.anyone import AS_NOBODY, NOBODY, python_for_anyone
+from tests.containers import exists, laptop, started
 from tests.mishaps import LIMITS, mishaps
+from tests.sandbox.programs import wait_until
 from tests.support import model_code, new_course, pcagrade, released, result_of, rows_of, run, write
 
 TOKEN = {"COURSE_TOKEN": "made up for this test"}
@@ -45,11 +47,23 @@ def assert_right_results(root, cases):
     assert wrong == {}
 
 
-def test_every_mishap_gets_its_right_result(batch):
+def forget_the_marks(root):
+    for folder in ("results", "records"):
+        shutil.rmtree(root / folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="module")
+def graded(batch):
+    """What `grade` printed, and each student's parts."""
     root, cases = batch
     done = pcagrade(
         "grade", "pca", "submitted", "--junit", "junit.xml", "--summary", "summary.md", cwd=root, env=TOKEN
     )
+    return done, {name: result_of(root, name)["parts"] for name in cases}
+
+
+def test_every_mishap_gets_its_right_result(batch, graded):
+    (root, cases), (done, _) = batch, graded
     assert_right_results(root, cases)
     assert "Another id: other-id" in done.stdout and "\x1b" not in done.stdout
     assert len(ElementTree.parse(root / "junit.xml").findall("testsuite")) == len(cases)
@@ -57,10 +71,20 @@ def test_every_mishap_gets_its_right_result(batch):
     assert "<script" not in page and "&lt;script&gt;" in page
 
 
+def test_a_laptop_gets_the_same_results_from_one_container(batch, graded, tmp_path):
+    root, cases = batch
+    forget_the_marks(root)
+    pcagrade("grade", "pca", "submitted", "--jobs", 3, cwd=root, env=TOKEN | laptop(tmp_path))
+    results = {name: result_of(root, name) for name in cases}
+    assert {name: result["parts"] for name, result in results.items()} == graded[1]
+    assert {result["confinement"] for result in results.values()} == {"container+uid+seccomp", "not run"}
+    (container,) = started(tmp_path)
+    wait_until(lambda: not exists(container))
+
+
 def test_an_ordinary_user_gets_the_same_results_with_python_inside_the_course(batch):
     root, cases = batch
-    for folder in ("results", "records"):
-        shutil.rmtree(root / folder, ignore_errors=True)
+    forget_the_marks(root)
     if AS_NOBODY:
         for path in (root, *root.rglob("*")):
             os.chown(path, NOBODY, NOBODY)

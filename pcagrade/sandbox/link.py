@@ -22,7 +22,7 @@ _ENVELOPE = MEGABYTE  # room for the rest of a message, around a value of the gr
 
 @dataclass(frozen=True)
 class Child:
-    """`send` and `receive` act as a socket's, and time out after a tick. `end` kills it, and gives its fate."""
+    """`send` and `receive` act as a socket's, timing out after a tick. `end` kills it and gives its fate."""
 
     send: Callable[[memoryview], int]
     receive: Callable[[int], bytes]

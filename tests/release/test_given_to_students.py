@@ -64,6 +64,8 @@ NOT_NEEDED = {
     "pcagrade/parts/cases.py": {"hypothesis"},
     "pcagrade/roster/tables.py": {"python_calamine"},
     "pcagrade/sandbox/confinement.py": {"landlockpy", "seccompy"},
+    "pcagrade/sandbox/container/libraries.py": {"uv"},
+    "pcagrade/sandbox/container/sharing.py": {"filelock", "platformdirs"},
     "pcagrade/sandbox/syscalls.py": {"seccompy"},
     "pcagrade/student/experiments.py": {"ipywidgets"},
 }

@@ -53,7 +53,7 @@ def test_without_landlock_only_root_can_confine(course, monkeypatch):
 @pytest.mark.parametrize("disabled", ["landlock,uid", "seccomp", "landlock,seccomp"])
 def test_refusal_names_the_ways_on(disabled, monkeypatch):
     monkeypatch.setenv("PCAGRADE_DISABLE", disabled)
-    with pytest.raises(InputError, match=r"Linux machine or container.*--unconfined"), Worker():
+    with pytest.raises(InputError, match=r"without a container.*--unconfined"), Worker():
         pass
 
 

@@ -8,8 +8,9 @@ import os
 import secrets
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar
+
+import psutil
 
 from pcagrade.errors import InputError
 from pcagrade.files import write_whole
@@ -54,30 +55,28 @@ def _container(found: list[Engine], image: Image, gone: str | None) -> tuple[Eng
 
     # A run is one process and its pool.
     parent = multiprocessing.parent_process()
-    run = parent.pid if parent else os.getpid()
-    folder = user_cache_path("pcagrade") / "containers"
+    folder, came = user_cache_path("pcagrade") / "containers", time.time()
     folder.mkdir(parents=True, exist_ok=True)
-    note, came = folder / f"{image.digest}.json", time.time()
-    with FileLock(note.with_suffix(".lock")):
+    note = folder / f"{image.digest}.{parent.pid if parent else os.getpid()}.json"
+    with FileLock(folder / f"{image.digest}.lock"):
         match json.loads(note.read_bytes()) if note.exists() else None:
-            case {"run": who, "engine": program, "name": name} if who == run and name != gone:
+            case {"engine": program, "name": name} if Engine(program) in found and name != gone:
                 return Engine(program), name
-            case {"run": who, "failure": why, "time": when} if who == run and came < when + _BAD_NEWS_SECONDS:
+            case {"failure": why, "time": when} if came < when + _BAD_NEWS_SECONDS:
                 raise InputError(why)
+        for other in folder.glob("*.json"):
+            if not psutil.pid_exists(int(other.suffixes[0][1:])):
+                other.unlink(missing_ok=True)
         engine, is_built = engines.running(found, image.name)
-        if not is_built:
-            _build(image, engine, note, run)
+        try:
+            if not is_built:
+                image.build(engine)
+        except InputError as error:
+            write_whole(note, json.dumps({"failure": str(error), "time": time.time()}))
+            raise
         name = _start(engine, image)
-        write_whole(note, json.dumps({"run": run, "engine": engine.program, "name": name}))
+        write_whole(note, json.dumps({"engine": engine.program, "name": name}))
         return engine, name
-
-
-def _build(image: Image, engine: Engine, note: Path, run: int | None) -> None:
-    try:
-        image.build(engine)
-    except InputError as error:
-        write_whole(note, json.dumps({"run": run, "failure": str(error), "time": time.time()}))
-        raise
 
 
 def _start(engine: Engine, image: Image) -> str:
