@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.classes import Class
+from benchmarks.container import compare_with_a_container
 from benchmarks.desk import time_the_desk
 from benchmarks.proofs import judge_the_corpus
 from benchmarks.rivals import Rivals
@@ -154,6 +155,10 @@ def desk(root: Path, size: int, sample: int) -> None:
     ratios.append(("The same, 95th percentile", statistics.quantiles(saves, n=20)[-1], "< 100"))
 
 
+def container(root: Path, size: int, sample: int) -> None:
+    ratios.extend(compare_with_a_container(root, size))
+
+
 def proofs(root: Path, size: int, sample: int) -> None:
     ratios.append(("Checking a proof, median ms", judge_the_corpus(), "≤ 20"))
 
@@ -166,7 +171,8 @@ def similar(root: Path, size: int, sample: int) -> None:
 
 def main() -> None:
     suites = {
-        suite.__name__: suite for suite in (light, complete, others, single, scale, desk, proofs, similar)
+        suite.__name__: suite
+        for suite in (light, complete, others, single, scale, desk, container, proofs, similar)
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=suites, default=list(suites))

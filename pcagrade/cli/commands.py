@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from pcagrade.cli.console import count, progress, say, say_some
 from pcagrade.errors import InputError
+from pcagrade.sandbox.records import confined_as
 from pcagrade.student.commands import Junit, Summary, add_student_commands, new_app
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ CourseDir = Annotated[Path, Option("--course", metavar="DIR", help="The course f
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes to use. Default: one for each core.")]
 Out = Annotated[Path, Option(help="Where to write.")]
 Unconfined = Annotated[bool, Option("--unconfined", help="Run students' code with your own rights.")]
+Container = Annotated[bool, Option("--container", help="Grade in Docker or Podman, even on Linux.")]
 HERE = Path()
 
 
@@ -192,6 +194,7 @@ def grade(
     jobs: Jobs = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Grade on a Dask cluster.")] = None,
     unconfined: Unconfined = False,
+    container: Container = False,
     junit: Junit = None,
     summary: Summary = None,
     course: CourseDir = HERE,
@@ -205,7 +208,8 @@ def grade(
     from pcagrade.workflow.grading import grade_class
     from pcagrade.workflow.update import Running
 
-    opened, running, suites = _open(course), Running(not unconfined, jobs, scheduler, progress=progress), {}
+    opened, suites = _open(course), {}
+    running = Running(confined_as(unconfined, container), jobs, scheduler, progress=progress)
     ci.refuse_other_files(junit, summary)
     for out in filter(None, (junit, summary)):
         refuse_the_courses_places(opened, out)
@@ -240,6 +244,7 @@ def review(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     jobs: Jobs = None,
     unconfined: Unconfined = False,
+    container: Container = False,
     course: CourseDir = HERE,
 ) -> None:
     """Open the marking desk: all that needs a person, in your browser."""
@@ -249,7 +254,8 @@ def review(
     def announce(address: str) -> None:
         say(f"The marking desk is at {address}\nPress Ctrl+C to close it. Each mark is saved as it is given.")
 
-    serve(_open(course), assignment, port, Running(not unconfined, jobs), announce, not no_browser)
+    running = Running(confined_as(unconfined, container), jobs)
+    serve(_open(course), assignment, port, running, announce, not no_browser)
 
 
 @app.command()
@@ -264,6 +270,7 @@ def retry(
     ] = None,
     jobs: Jobs = None,
     unconfined: Unconfined = False,
+    container: Container = False,
     course: CourseDir = HERE,
 ) -> None:
     """Run held work in a second environment: by default, the oldest libraries that we support."""
@@ -271,7 +278,7 @@ def retry(
     from pcagrade.workflow.grading import retry
     from pcagrade.workflow.update import Running
 
-    running = Running(not unconfined, jobs, progress=progress)
+    running = Running(confined_as(unconfined, container), jobs, progress=progress)
     say_retried(retry(_open(course), assignment, running, python, extras or []))
 
 

@@ -19,7 +19,7 @@ from pcagrade.records.results import listing_of
 from pcagrade.records.standings import Ruling
 from pcagrade.release.stored import Entry, MarkScheme
 from pcagrade.roster.people import Student
-from pcagrade.sandbox import Worker
+from pcagrade.sandbox import Confined, Worker
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Marked:
 
 @contextmanager
 def open_marker(
-    scheme: MarkScheme, confined: bool, private: tuple[Path, ...]
+    scheme: MarkScheme, confined: Confined, private: tuple[Path, ...]
 ) -> Iterator[Callable[[Job], Marked]]:
     with ExitStack() as stack:
 

@@ -11,7 +11,7 @@ from pcagrade.grading.result import Result
 from pcagrade.intake.submission import Submission
 from pcagrade.records.ledger import Ledger
 from pcagrade.release.stored import Release
-from pcagrade.sandbox import Limits, Worker
+from pcagrade.sandbox import Confined, Limits, Worker
 from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.update import Running, Updater
 
@@ -45,7 +45,7 @@ def grade(
     course: str | Path,
     assignment: str,
     student: str,
-    confined: bool = True,
+    confined: Confined = True,
 ) -> Result:
     """The automatic marks of one notebook, script, zip or folder, on that student's variant.
 

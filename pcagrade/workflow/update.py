@@ -20,6 +20,7 @@ from pcagrade.records.results import Published, PublishedPart, ResultStore, summ
 from pcagrade.records.standings import Ruling, Standing, grades_csv
 from pcagrade.reports.class_report import class_report
 from pcagrade.reports.review import Concern, concerns
+from pcagrade.sandbox import Confined
 from pcagrade.sandbox.readable import Interpreter
 from pcagrade.similarity.comparing import Comparison
 from pcagrade.similarity.findings import similar_csv
@@ -43,7 +44,7 @@ _CAUSES = {
 class Running:
     """How students' code is run. It may read nothing in `private`, nor in the course."""
 
-    confined: bool = True
+    confined: Confined = True
     processes: int | None = None
     scheduler: str | None = None
     private: tuple[Path, ...] = ()

@@ -179,11 +179,14 @@ def test_retry_builds_an_image_of_its_second_environment(small_course, environme
     assert "NumPy 2.2" in result["retried_with"][0]
 
 
-def test_pytest_can_ask_for_a_container(small_course, engine):
+def test_the_command_and_pytest_can_ask_for_a_container(small_course, engine):
+    support.pcagrade("grade", "pca", hand_in(small_course, "bob").parent, "--container", cwd=small_course)
+    assert result_of(small_course, "bob")["confinement"].startswith("container")
+    assert "one of the two" in refusal("grade", "pca", "--container", "--unconfined", cwd=small_course)
     options = ["--pcagrade-course=.", "--pcagrade-assignment=pca", "--pcagrade-student=ada"]
     options += [f"--pcagrade={hand_in(small_course, 'ada')}", "--pcagrade-container"]
     assert "Score: 5 / 5" in support.run("pytest", *options, cwd=small_course).stdout
-    assert len(started(engine)) == 1
+    assert len(started(engine)) == 2
 
 
 def test_an_engine_that_is_not_running_stops_the_grading_with_no_marks(small_course, tmp_path):
