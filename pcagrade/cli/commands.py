@@ -238,6 +238,24 @@ def grade(
 
 
 @app.command()
+def sync(
+    assignment: Assignment,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what would change. Store and post nothing.")
+    ] = False,
+    yes: Annotated[bool, Option("--yes", help="Post without asking.")] = False,
+    jobs: Jobs = None,
+    course: CourseDir = HERE,
+) -> None:
+    """Fetch the class's work from Canvas or Moodle, grade it, and post grades and feedback."""
+    from pcagrade.cli.syncing import run_sync
+    from pcagrade.workflow.update import Running
+
+    if not run_sync(_open(course), assignment, Running(True, jobs, progress=progress), dry_run, yes):
+        raise typer.Exit(1)
+
+
+@app.command()
 def review(
     assignment: Annotated[str | None, Argument(help="Default: choose in the browser.")] = None,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="Default: any free one.")] = 0,

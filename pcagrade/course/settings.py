@@ -28,6 +28,7 @@ class CourseSettings(_Settings):
     slip_days: Days = 0
     extra_slip_days: dict[str, Days] = {}
     weights: dict[str, Annotated[float, Field(ge=0, strict=True)]] = {}
+    lms_course: str | None = None
 
 
 class ExerciseSettings(_Settings):
@@ -63,6 +64,8 @@ class AssignmentSettings(PublicSettings):
     practice: tuple[ExerciseName, ...] = ()
     late: LatePolicy = LatePolicy()
     corrections: tuple[Correction, ...] = ()
+    lms_assignment: str | int | None = None
+    post_while_open: bool = False
 
 
 Settings = TypeVar("Settings", bound=BaseModel)

@@ -3,20 +3,33 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from pcagrade.errors import InputError
-from pcagrade.intake.archives import Member, UnreadableSubmission, folder_members, is_junk, zip_members
+from pcagrade.intake.archives import (
+    FileLimits,
+    Member,
+    UnreadableSubmission,
+    folder_members,
+    is_junk,
+    zip_members,
+)
+from pcagrade.intake.candidates import contenders
 from pcagrade.intake.folders import Collection, Delivery, named_by_student, owner_of, with_longer_names
 from pcagrade.intake.layouts import DownloadFormat, Uploader, owners_by_id_or_name
-from pcagrade.roster.people import Roster
+from pcagrade.intake.submission import Submission
+from pcagrade.roster.people import Roster, Student
 from pcagrade.roster.times import parse_time
 
 _GROUPS = ("id", "name", "account", "file", "time", "late")
 _INDEX_PAGE = "index.html"
+_UNSIGNED = (
+    "the download does not say whose this is, and the id typed into it is missing, unknown or in another "
+    "hand-in too"
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +134,11 @@ def _from_lms(members: Sequence[Member], download: DownloadFormat, roster: Roste
         elif str(member.path) != _INDEX_PAGE:
             unmatched.append((str(member.path), "its name is not in the form of this download's other files"))
             strays[str(member.path)] = Delivery("", [member])
-    owners = download.owners(list(uploads), roster)
+    nameless = download.nameless(list(uploads), roster)
+    owners = {
+        **download.owners([each for each in uploads if each not in nameless], roster),
+        **{each: _signer(_delivery("", _last_attempt(uploads[each]), download), roster) for each in nameless},
+    }
     # Two accounts that lead to one student are namesakes, only one of whom is on the roster.
     accounts = Counter(student for student, _ in {(owners[each], each.account) for each in uploads})
     owned: dict[str, list[_Upload]] = {}
@@ -131,10 +148,22 @@ def _from_lms(members: Sequence[Member], download: DownloadFormat, roster: Roste
         else:
             attempt = _last_attempt(files)
             paths = [str(file.member.path) for file in attempt]
-            unmatched += [(path, download.why_unmatched) for path in paths]
+            why = _UNSIGNED if uploader in nameless else download.why_unmatched
+            unmatched += [(path, why) for path in paths]
             strays |= dict.fromkeys(paths, _delivery("", attempt, download))
     deliveries = (_delivery(student, _last_attempt(files), download) for student, files in owned.items())
     return Collection.of(deliveries, unmatched, strays, roster)
+
+
+def _signer(delivery: Delivery, roster: Roster) -> Student | None:
+    """The student whose id is typed into the work, and whose numbers it therefore answers."""
+    try:
+        found = contenders(delivery.files(FileLimits()), FileLimits(), "", ())
+    except UnreadableSubmission:
+        return None
+    typed = (Submission("", each.program).typed_start[1] for each in found)
+    students = {roster.find(text) for text in typed if text} - {None}
+    return students.pop() if len(students) == 1 else None
 
 
 def _upload(member: Member, match: re.Match[str]) -> _Upload:
@@ -160,21 +189,30 @@ def _last_attempt(uploads: Sequence[_Upload]) -> list[_Upload]:
 def _delivery(student: str, attempt: Sequence[_Upload], download: DownloadFormat) -> Delivery:
     time = next((upload.time for upload in attempt if upload.time), None)
     late = None if attempt[0].late is None else any(upload.late for upload in attempt)
-    files = _under_real_names(attempt, download)
-    problem = None if files else "Only text or a link was handed in. Upload the .ipynb or .py file itself."
     number = max((upload.attempt for upload in attempt if upload.attempt), default=None)
-    kept = [file for file in files if not any(map(is_junk, file.path.parts))]
-    return Delivery(student, kept, time, late, problem, number)
-
-
-def _under_real_names(attempt: Sequence[_Upload], download: DownloadFormat) -> list[Member]:
-    """Files of one name are all kept, so that the reader of submissions can compare them."""
     given = [(upload.name, upload.member) for upload in attempt if upload.name]
-    holders = Counter(download.real_name(name).casefold() for name, _ in given)
+    names = tuple(sorted(str(upload.member.path) for upload in attempt))
+    facts = Delivery(student, submitted_at=time, late_flag=late, attempt=number, names=names)
+    return with_files(facts, given, download.real_name)
+
+
+def with_files(
+    facts: Delivery, given: Sequence[tuple[str, Member]], real_name: Callable[[str], str]
+) -> Delivery:
+    """`given` pairs each file with its name in the LMS."""
+    files = _under_real_names(given, real_name)
+    problem = None if files else "Only text or a link was handed in. Upload the .ipynb or .py file itself."
+    kept = [file for file in files if not any(map(is_junk, file.path.parts))]
+    return replace(facts, members=kept, problem=problem)
+
+
+def _under_real_names(given: Sequence[tuple[str, Member]], real_name: Callable[[str], str]) -> list[Member]:
+    """Files of one name are all kept, so that the reader of submissions can compare them."""
+    holders = Counter(real_name(name).casefold() for name, _ in given)
     seen: Counter[str] = Counter()
     files = []
     for name, member in given:
-        real = download.real_name(name)
+        real = real_name(name)
         path = PurePosixPath(real if holders[real.casefold()] == 1 else name)
         copies = seen[str(path).casefold()] = seen[str(path).casefold()] + 1
         files.append(replace(member, path=path if copies == 1 else f"copy {copies}" / path))

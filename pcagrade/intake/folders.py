@@ -32,6 +32,8 @@ class Delivery:
     problem: str | None = None
     # The LMS's own number for the upload, which grows with time.
     attempt: int | None = None
+    # What the LMS calls the files.
+    names: tuple[str, ...] = ()
 
     def files(self, limits: FileLimits) -> dict[str, bytes]:
         """As `gather` gives them. Raises UnreadableSubmission."""

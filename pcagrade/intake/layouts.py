@@ -1,7 +1,7 @@
 """How a download names its files."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from pcagrade.roster.people import Roster, Student, name_words
@@ -28,6 +28,7 @@ class DownloadFormat:
     """`names` matches a whole path. Its groups are `Uploader`'s fields, `file`, `time`, `late`, `attempt`.
 
     `obstacle` looks at a download's top-level names, and says why it cannot be graded, if it cannot.
+    `nameless` picks the uploaders whom the LMS does not identify.
     """
 
     names: re.Pattern[str]
@@ -35,6 +36,7 @@ class DownloadFormat:
     why_unmatched: str
     real_name: Callable[[str], str] = str
     obstacle: Callable[[Sequence[str], Roster], str | None] = lambda names, roster: None
+    nameless: Callable[[Sequence[Uploader], Roster], Set[Uploader]] = lambda uploaders, roster: frozenset()
 
 
 def owners_by_id_or_name(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
@@ -50,6 +52,7 @@ def is_like_a_group(name: str, roster: Roster) -> bool:
 
 def of_groups(example: str) -> str:
     return (
-        f"holds one hand-in for each group, such as {example!r}, and group work is not supported. Grade a "
-        "group's file for each member with --student, and `reassign` them to the variant that it answers."
+        f"holds one hand-in for each group, such as {example!r}. From Canvas or Moodle, that is graded "
+        "once the assignment has `groups = true` and is released with those groups. Otherwise grade a "
+        "group's file for one member with --student."
     )

@@ -21,6 +21,12 @@ DOWNLOAD = DownloadFormat(
 )
 
 
+def feedback_name(downloads: Sequence[Sequence[str]]) -> str | None:
+    """Add Feedback Files knows a student by the start of the name that their own file came under."""
+    matches = (DOWNLOAD.names.fullmatch(name) for names in reversed(downloads) for name in names)
+    return next((f"{found.string[: found.start('file')]}feedback.html" for found in matches if found), None)
+
+
 def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> GradeColumn:
     index, header = choose_column(table, _GRADE_HEADER, names, chosen)
     beside = columns_named(table, "OrgDefinedId", "Username", "End-of-Line Indicator")

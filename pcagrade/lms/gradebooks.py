@@ -1,13 +1,12 @@
-"""Grades into the sheet that an LMS gave out, and feedback into a zip."""
+"""Grades into the sheet that an LMS gave out."""
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from pcagrade.errors import InputError
-from pcagrade.files import zipped
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
 from pcagrade.lms.columns import GradeColumn
 from pcagrade.numerals import parse_number
@@ -72,7 +71,7 @@ def fill_sheet(
     maximum = _maximum(table, target)
     written = [target.maximum or "", *(row.cells[target.index] for row in table.rows)]
     decimal_mark = "," if any(map(_DECIMAL_COMMA.fullmatch, written)) else "."
-    rows = _rows_by_student(table, roster)
+    rows = rows_by_student(table, roster)
     changes: dict[int, dict[int, str]] = {}
     remarks: dict[str, list[str]] = {}
     for grade in grades:
@@ -98,7 +97,7 @@ def read_sheet(path: Path) -> Table:
     return read_table(path, lambda cells: any(map(is_id_column, cells)), "an id or e-mail column")
 
 
-def _rows_by_student(table: Table, roster: Roster) -> dict[str, Row]:
+def rows_by_student(table: Table, roster: Roster) -> dict[str, Row]:
     rows: dict[str, Row] = {}
     matched = match_rows(table, roster)
     for row, student in matched:
@@ -108,7 +107,8 @@ def _rows_by_student(table: Table, roster: Roster) -> dict[str, Row]:
         raise InputError(f"{table.path} {moodle.ANONYMOUS}")
     if not rows:
         raise InputError(f"{table.path} has no row for anyone on the roster. Download this course's sheet.")
-    if 2 * len(rows) < min(len(matched), len(roster.students)):
+    # An anonymous worksheet's rows are known only for those who have handed in.
+    if 2 * len(rows) < min(len(matched), len(roster.students)) and not moodle.is_blind(table):
         raise InputError(
             f"{table.path} has only {len(rows)} of the {len(roster.students)} students on the roster, among "
             f"{len(matched)} rows, so it is another class's. Download this course's sheet."
@@ -146,7 +146,7 @@ def _cells(
     if old.upper() == target.excused_mark:
         return {}, "Excused in the LMS, so left as they were"
     most = maximum if maximum and grade.max_score else grade.max_score
-    score = round(grade.score * most / grade.max_score if grade.max_score else grade.score, 2)
+    score = scaled(grade.score, grade.max_score, most)
     cells = {target.index: f"{score:.2f}".replace(".", decimal_mark)}
     if target.comment_index is not None:
         before = row.cells[target.comment_index]
@@ -162,23 +162,14 @@ def _cells(
     return cells, "Had a different grade in the sheet, now replaced" if is_replaced else None
 
 
+def scaled(score: float, ours: float, theirs: float) -> float:
+    """From our maximum to the LMS's."""
+    return round(score * theirs / ours if ours else score, 2)
+
+
 def _scaling_notes(grades: Sequence[Grade], target: GradeColumn, maximum: float | None) -> Iterator[str]:
     for ours in sorted({grade.max_score for grade in grades if grade.score is not None and grade.max_score}):
         if maximum is None:
             yield f"The sheet gives no maximum for {target.title!r}, so its scores are out of {ours:g}."
         elif maximum != ours:
             yield f"Scores out of {ours:g} were scaled to the {maximum:g} points of {target.title!r}."
-
-
-def feedback_zip(lms: str, grades: Iterable[Grade], table: Table, roster: Roster) -> bytes:
-    """The pages, named by student. For Moodle, named for the participants in its worksheet."""
-    pages = {grade.student: grade.page for grade in grades if grade.page}
-    if lms != "moodle":
-        return zipped((f"{student.id}.html", page.read_bytes()) for student, page in pages.items())
-    rows = _rows_by_student(table, roster).items()
-    identifiers = {student: table.cell(row, moodle.IDENTIFIER) for student, row in rows}
-    return zipped(
-        (moodle.feedback_name(student, number), page.read_bytes())
-        for student, page in pages.items()
-        if (number := moodle.participant_number(identifiers.get(student.id)))
-    )

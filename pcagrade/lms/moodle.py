@@ -1,7 +1,7 @@
 """Moodle: Download all submissions, the grading worksheet, and the zip of feedback files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,7 +18,7 @@ from pcagrade.lms.columns import GradeColumn
 from pcagrade.lms.moodle_status import Stage, stage_of
 from pcagrade.roster.matching import match_rows
 from pcagrade.roster.people import Roster, Student, name_words, sole_holders, student_rows
-from pcagrade.roster.tables import Table, column_key
+from pcagrade.roster.tables import Row, Table, column_key
 
 IDENTIFIER = "Identifier"
 UPLOAD_STEPS = (
@@ -28,10 +28,11 @@ UPLOAD_STEPS = (
     "than in the spreadsheet', which also undoes comments made since."
 )
 ANONYMOUS = (
-    "is from Moodle's anonymous marking, so nothing in it says who is who. Reveal the identities in Moodle, "
-    "download the worksheet again, and give it as --times or --into."
+    "is from Moodle's anonymous marking, and none of its participants is known. Grade this assignment's "
+    "download first."
 )
 _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_")
+_NAMES = re.compile(r"(?P<name>[^/]*?)(?:_(?P<account>\d+))?_assignsubmission_(?:file_?[_/](?P<file>.+)|.+)")
 _PARTICIPANT = re.compile(r"\D+(?P<number>\d+)")
 
 
@@ -49,7 +50,28 @@ def with_participants(roster: Roster, worksheet: Table) -> Roster:
     if (column := worksheet.column(IDENTIFIER)) is None:
         return roster
     numbers = {student.id: row.cells[column] for row, student in match_rows(worksheet, roster) if student}
+    return _renumbered(roster, numbers)
 
+
+def with_anonymous(roster: Roster, worksheet: Table, names: Mapping[str, Sequence[str]]) -> Roster:
+    """An anonymous worksheet's rows are known by the numbers in the `names` of each student's files."""
+    if not is_blind(worksheet):
+        return roster
+    identifiers = {participant_number(each): each for each in _cells(worksheet, IDENTIFIER)}
+    numbers = {
+        student: identifiers[found["account"]]
+        for student, own in names.items()
+        for found in map(_NAMES.fullmatch, own)
+        if found and found["account"] and found["account"] in identifiers and not is_of_groups(worksheet)
+    }
+    return _renumbered(roster, numbers)
+
+
+def is_of_groups(worksheet: Table) -> bool:
+    return worksheet.column(IDENTIFIER) is not None and worksheet.column("Group") is not None
+
+
+def _renumbered(roster: Roster, numbers: Mapping[str, str]) -> Roster:
     def renumbered(student: Student) -> Student:
         kept = {name: value for name, value in student.aliases.items() if column_key(name) != "identifier"}
         own = {IDENTIFIER: numbers[student.id]} if student.id in numbers else {}
@@ -63,7 +85,35 @@ def identifier_of(student: Student) -> str:
     return student.alias(IDENTIFIER) or (student.id if student.id.startswith("Participant ") else "")
 
 
-def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
+def _teams(worksheet: Table | None, titles: Sequence[str], roster: Roster) -> list[str]:
+    """The titles, if they are of groups. Only a worksheet tells a group from a student of its name."""
+    if worksheet and worksheet.column(IDENTIFIER) is not None and not is_of_groups(worksheet):
+        return []
+    groups = {name_words(each) for each in (*_cells(worksheet, "Group"), *(s.group for s in roster.students))}
+    teams = [name for name in titles if name_words(name) in groups or is_like_a_group(name, roster)]
+    return teams if 2 * len(teams) >= len(titles) or (worksheet and is_of_groups(worksheet)) else []
+
+
+def _members(roster: Roster) -> dict[tuple[str, ...], Student]:
+    """One member of each group, by its name."""
+    present = (each for each in reversed(roster.students) if each.group and not each.has_dropped)
+    return {name_words(each.group): each for each in present}
+
+
+def _nameless(uploaders: Sequence[Uploader], roster: Roster) -> set[Uploader]:
+    """Anonymous marking gives all one title, and the folder of those who are in no group has no number."""
+    known = {participant_number(identifier_of(student)) for student in roster.students}
+    numbered = [each for each in uploaders if each.account]
+    titles = {each.name for each in numbered}
+    is_unnamed = titles == {"Participant"} or (len(titles) == 1 and len(numbered) > 1)
+    is_blind = is_unnamed and not any(name_words(title) in roster.by_name for title in titles)
+    return {each for each in uploaders if not each.account or (is_blind and each.account not in known)}
+
+
+def _owners(worksheet: Table | None, uploaders: Sequence[Uploader], roster: Roster) -> Owners:
+    if _teams(worksheet, sorted({each.name for each in uploaders}), roster):
+        members = _members(roster)
+        return {each: members.get(name_words(each.name)) for each in uploaders}
     by_number = sole_holders((participant_number(identifier_of(each)), each) for each in roster.students)
     if not any(uploader.account in by_number for uploader in uploaders):
         return owners_by_id_or_name(uploaders, roster)
@@ -83,19 +133,14 @@ def _owners(uploaders: Sequence[Uploader], roster: Roster) -> Owners:
     return {uploader: owner(uploader) for uploader in uploaders}
 
 
-def _obstacle(worksheet: Table | None, names: Sequence[str], roster: Roster) -> str | None:
+def _obstacle(worksheet: Table | None, has_groups: bool, names: Sequence[str], roster: Roster) -> str | None:
     folders = {(found["name"], found["number"]) for name in names if (found := _FOLDER.match(name))}
     titles, numbers = sorted({name for name, _ in folders}), {number for _, number in folders}
     if not folders:
         return None
-    groups = set(map(name_words, _cells(worksheet, "Group")))
-    teams = [name for name in titles if name_words(name) in groups or is_like_a_group(name, roster)]
     # Only the folder of those who are in no group has no number.
-    if teams and (2 * len(teams) >= len(titles) or None in numbers):
-        return of_groups(teams[0])
-    known = {participant_number(identifier_of(student)) for student in roster.students}
-    if len(titles) == 1 and (len(numbers) > 2 or titles == ["Participant"]) and known.isdisjoint(numbers):
-        return ANONYMOUS
+    if teams := _teams(worksheet, titles, roster) or sorted(name for name, number in folders if not number):
+        return _regrouped(worksheet, roster) if has_groups and _members(roster) else of_groups(teams[0])
     stages = dict(zip(_cells(worksheet, IDENTIFIER), _cells(worksheet, "Status"), strict=False))
     listed = [stage_of(status) for each, status in stages.items() if participant_number(each) in numbers]
     if worksheet and stages and not listed:
@@ -105,18 +150,33 @@ def _obstacle(worksheet: Table | None, names: Sequence[str], roster: Roster) -> 
     return None
 
 
+def _regrouped(worksheet: Table | None, roster: Roster) -> str | None:
+    """Otherwise a group's marks would go to those who were in it at the release."""
+    released = _members(roster)
+    for row, student in match_rows(worksheet, roster) if worksheet and is_of_groups(worksheet) else ():
+        assert worksheet is not None
+        group = name_words(worksheet.cell(row, "Group"))
+        if student and (student.group or group in released) and name_words(student.group) != group:
+            return (
+                f"has other groups than the release: {student.id} is in {worksheet.cell(row, 'Group')!r}. "
+                f"Release again with {worksheet.path} as the roster."
+            )
+    return None
+
+
 def _cells(worksheet: Table | None, name: str) -> list[str]:
     column = worksheet.column(name) if worksheet else None
     return [row.cells[column] for row in worksheet.rows] if worksheet and column is not None else []
 
 
-def download(worksheet: Table | None = None) -> DownloadFormat:
+def download(worksheet: Table | None = None, has_groups: bool = False) -> DownloadFormat:
     """With a worksheet, a download is refused unless the two belong together."""
     return DownloadFormat(
-        re.compile(r"(?P<name>[^/]*?)_(?P<account>\d+)_assignsubmission_(?:file_?[_/](?P<file>.+)|.+)"),
-        _owners,
+        _NAMES,
+        partial(_owners, worksheet),
         "this is not certainly one student on the roster; give the grading worksheet as --times",
-        obstacle=partial(_obstacle, worksheet),
+        obstacle=partial(_obstacle, worksheet, has_groups),
+        nameless=_nameless,
     )
 
 
@@ -136,7 +196,18 @@ def grade_column(table: Table, names: Sequence[str], chosen: str | None) -> Grad
     return GradeColumn(index, table.header[index], maximum, comment, frozenset(locked))
 
 
-def feedback_name(student: Student, number: str) -> str:
+def numbers_of(rows: Mapping[str, Row], worksheet: Table) -> dict[str, str]:
+    numbers = {student: participant_number(worksheet.cell(row, IDENTIFIER)) for student, row in rows.items()}
+    return {student: number for student, number in numbers.items() if number}
+
+
+def group_feedback_name(downloads: Sequence[Sequence[str]]) -> str | None:
+    """In a group assignment Moodle takes the number for a group's, which only a download shows."""
+    matches = (_NAMES.fullmatch(name) for names in reversed(downloads) for name in names)
+    return next((feedback_name(e["name"], e["account"]) for e in matches if e and e["account"]), None)
+
+
+def feedback_name(title: str, number: str) -> str:
     """Moodle splits the folder's name at underscores. Every version reads the form that ends in one."""
-    name = " ".join(re.findall(r"[^\W_]+", student.name)) or "Participant"
+    name = " ".join(re.findall(r"[^\W_]+", title)) or "Participant"
     return f"{name}_{number}_assignsubmission_file_/feedback.html"

@@ -66,6 +66,15 @@ class StatusSeen(Fields):
     status: LmsStatus
 
 
+class Origin(Fields):
+    """The LMS's `names` for the files of the hand-in with this `work`. Feedback goes back under them."""
+
+    kind: Literal["origin"] = "origin"
+    student: str
+    work: str
+    names: tuple[str, ...]
+
+
 class Unmatched(Fields):
     """Each file of a download that belongs to no known student, with the reason.
 
@@ -131,17 +140,18 @@ class Dismissed(Fields):
 
 
 class Returned(Fields):
-    """A feedback page went into an export `to` an LMS. `files` names the stored copy."""
+    """A feedback page went `to` an LMS. `files` names the stored copy. One that was posted has a `stamp`."""
 
     kind: Literal["returned"] = "returned"
     student: str
     files: str
     score: float
     to: str
+    stamp: str = ""
 
 
 OfAStudent = HandIn | TimeGiven | StatusSeen | MarkSet | Reassigned | Settled | Returned
-Event = OfAStudent | Unmatched | RubricEdited | Dismissed
+Event = OfAStudent | Origin | Unmatched | RubricEdited | Dismissed
 
 
 class LogEntry(Stored):

@@ -19,6 +19,7 @@ from pcagrade.records.events import (
     LogEntry,
     MarkSet,
     OfAStudent,
+    Origin,
     Reassigned,
     Returned,
     RubricEdited,
@@ -73,6 +74,7 @@ class Ledger:
         self.history: dict[str, list[Happening]] = defaultdict(list)
         self.handins: dict[str, list[HandIn]] = defaultdict(list)
         self.statuses: dict[str, list[LmsStatus]] = defaultdict(list)
+        self.origins: dict[str, list[Origin]] = defaultdict(list)
         # By student and part, and by part and item.
         self.decisions: dict[str, dict[str, Revisions[ManualMark]]] = defaultdict(
             lambda: defaultdict(Revisions)
@@ -122,6 +124,8 @@ class Ledger:
             match event:
                 case Unmatched():
                     self.unmatched = event
+                case Origin():
+                    self.origins[self._known(event.student, entry)].append(event)
                 case RubricEdited():
                     self.edits[event.part][event.id].add(Decision(event.item, event, entry, by))
                 case Dismissed():

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pcagrade.course.folder import Course
 from pcagrade.course.outputs import refuse_unless_free, write_outputs
 from pcagrade.errors import InputError
-from pcagrade.lms import moodle
-from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet, read_sheet
+from pcagrade.feedback.returns import feedback_notebook, feedback_script
+from pcagrade.lms import canvas
+from pcagrade.lms.gradebooks import Grade, fill_sheet, read_sheet
 from pcagrade.lms.moodle_status import LmsStatus, statuses
+from pcagrade.lms.returning import Feedback, feedback_zip
 from pcagrade.records.events import Returned
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.results import ResultStore
 from pcagrade.records.standings import Standing, State, grades_csv
-from pcagrade.workflow.receiving import is_ahead, is_of_another_assignment, status_events
+from pcagrade.roster.people import Student
+from pcagrade.workflow.receiving import as_in, is_ahead, is_of_another_assignment, status_events
 from pcagrade.workflow.update import Update, Updater
 
 RETURNED_PAGE = "feedback.html"
@@ -48,8 +52,8 @@ def export_sheet(course: Course, name: str, lms: str, into: Path, out: Path, col
     refuse_unless_free(course, out.parent)
     with course.locked():
         updater = _with_work(course, name)
-        ledger, roster, settings = updater.ledger, updater.release.roster, updater.release.assignment.settings
-        names = (name, settings.title)
+        ledger, settings = updater.ledger, updater.release.assignment.settings
+        roster, names = as_in(table, updater.release.roster, ledger), (name, settings.title)
         # A sheet that cannot be filled is refused before anything in it is believed.
         fill_sheet(lms, table, [], roster, names=names, column=column)
         seen = statuses(table, roster, settings.late)
@@ -63,7 +67,9 @@ def export_sheet(course: Course, name: str, lms: str, into: Path, out: Path, col
         ]
         filled = fill_sheet(lms, table, grades, roster, names=names, column=column)
         pages = out.with_name(f"{out.stem}-feedback.zip")
-        write_outputs(course, {out: filled.content, pages: feedback_zip(lms, grades, table, roster)})
+        feedback = list(_feedback(updater, grades))
+        parcel = feedback_zip(lms, feedback, table, roster)
+        write_outputs(course, {out: filled.content, pages: parcel.content})
         if course.is_writable:
             ledger.add(list(_returned(ledger, grades, lms)))
     notes = list(filled.notes)
@@ -74,20 +80,51 @@ def export_sheet(course: Course, name: str, lms: str, into: Path, out: Path, col
             f"Moodle has work that has not been graded here, so left without a grade: {', '.join(newer)}. "
             "Download it, and grade it with this worksheet as --times."
         )
-    return Exported([out, pages], notes + [moodle.UPLOAD_STEPS] * (lms == "moodle"), done)
+    if lms == "canvas" and any(canvas.is_anonymous(each.names[-1][0]) for each in feedback if each.names):
+        notes.append(
+            "Canvas imports no grades while an assignment is anonymous. Upload the zip, post the "
+            "assignment's grades there, and then export into a fresh sheet."
+        )
+    return Exported([out, pages], notes + parcel.notes, done)
+
+
+def _feedback(updater: Updater, grades: Iterable[Grade]) -> Iterator[Feedback]:
+    ledger = updater.ledger
+    for grade in grades:
+        if grade.page:
+            of_the_group = [
+                e for member in ledger.members(grade.student.id) for e in ledger.origins.get(member, ())
+            ]
+            origins = ledger.origins.get(grade.student.id) or of_the_group
+            names = [each.names for each in origins]
+            yield Feedback(grade.student, grade.page, names, partial(_written_as, updater, grade.student))
+
+
+def _written_as(updater: Updater, student: Student, ending: str) -> str:
+    release, result = updater.release, updater.stored_result(student.id)
+    assert result is not None
+    paper = release.scheme.paper(release.entries[result.variant], student.id)
+    write = feedback_notebook if ending == ".ipynb" else feedback_script
+    return write(release.assignment, paper, result, student.name)
 
 
 def _returned(ledger: Ledger, grades: Iterable[Grade], lms: str) -> Iterator[Returned]:
-    """Keeps each page that is new, so that a regrade request can be read beside the page that it is about."""
     for grade in grades:
         if grade.page and grade.score is not None:
-            files = ledger.archive.keep_files({RETURNED_PAGE: grade.page.read_bytes()}, compressed=True)
-            event = Returned(student=grade.student.id, files=files, score=grade.score, to=lms)
-            earlier = [
-                each.event for each in ledger.history[event.student] if isinstance(each.event, Returned)
-            ]
-            if earlier[-1:] != [event]:
+            event = returned(ledger, grade.student.id, grade.score, grade.page, lms)
+            if event != last_returned(ledger, event.student):
                 yield event
+
+
+def returned(ledger: Ledger, student: str, score: float, page: Path, lms: str, stamp: str = "") -> Returned:
+    """Keeps the page, so that a regrade request can be read beside the page that it is about."""
+    files = ledger.archive.keep_files({RETURNED_PAGE: page.read_bytes()}, compressed=True)
+    return Returned(student=student, files=files, score=score, to=lms, stamp=stamp)
+
+
+def last_returned(ledger: Ledger, student: str) -> Returned | None:
+    events = (each.event for each in reversed(ledger.history.get(student, [])))
+    return next((each for each in events if isinstance(each, Returned)), None)
 
 
 def _with_work(course: Course, name: str) -> Updater:

@@ -21,7 +21,7 @@ from pcagrade.intake.layouts import DownloadFormat, is_like_a_group, of_groups
 from pcagrade.intake.submission import Submission, gather
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
 from pcagrade.lms.moodle_status import LmsStatus, Stage, statuses
-from pcagrade.records.events import Content, Event, HandIn, StatusSeen, TimeGiven, Unmatched
+from pcagrade.records.events import Content, Event, HandIn, Origin, StatusSeen, TimeGiven, Unmatched
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.standings import NOT_SUBMITTED
 from pcagrade.release.stored import Release
@@ -55,6 +55,11 @@ class Receipt:
         if handin not in known or (not reason and current and current.work != handin.work):
             self.note(handin)
 
+    def came_from(self, handin: HandIn, names: tuple[str, ...]) -> None:
+        origin = Origin(student=handin.student, work=handin.work, names=names)
+        if names and origin not in self.ledger.origins.get(handin.student, ()):
+            self.note(origin)
+
     def keep(self, by: str = "") -> None:
         self.ledger.archive.keep_staged()
         if self.events:
@@ -72,12 +77,6 @@ def receive(
     """`path` is a download, or the work of `student`. Without it, `times` is about stored work."""
     receipt = Receipt(ledger)
     table = times_table(times, release.roster) if times else None
-    given, seen = Times({}, ()), {}
-    if table:
-        given = times_in(table, release.roster)
-        seen = statuses(table, release.roster, release.assignment.settings.late)
-    if not path and is_of_another_assignment(ledger, seen):
-        raise InputError(f"{times} is another assignment's worksheet than the stored work came with.")
     owner = student and release.entry(student).student.id
     found, read = Collection((), ()), list[tuple[HandIn, str | None]]()
     if path and not path.exists():
@@ -90,13 +89,21 @@ def receive(
         read = [_handin(release, ledger, own_files, student=owner, by_hand=True)]
     elif path:
         found = _collected(course, release, path, table)
-        read = [_delivered(release, ledger, each) for each in found.deliveries]
+        read = [delivered(release, ledger, each) for each in found.deliveries]
+    for delivery, (taken, _) in zip(found.deliveries, read, strict=False):
+        receipt.came_from(taken, delivery.names)
+    given, seen = Times({}, ()), {}
+    if table:
+        roster = as_in(table, release.roster, ledger)
+        given, seen = times_in(table, roster), statuses(table, roster, release.assignment.settings.late)
+    if not path and is_of_another_assignment(ledger, seen):
+        raise InputError(f"{times} is another assignment's worksheet than the stored work came with.")
     if table and not (given.by_student or seen):
         raise InputError(f"{times} has no time for anyone on the roster. Check its ids and times.")
     unmatched = [each for each in ledger.unmatched.files if not (table and each[1] == NOBODYS_TIME)]
     kept = ledger.unmatched.kept
     if path and not owner:
-        _refuse_another_download(release, ledger, path, read)
+        refuse_another_download(release, ledger, path, read)
         unmatched, kept = list(found.unmatched), _work_among(release, ledger, found.strays)
     if (
         news := Unmatched(files=tuple(sorted([*unmatched, *given.unmatched])), kept=kept)
@@ -106,7 +113,7 @@ def receive(
     for each in [owner] if owner else release.entries:
         handin, status = handins.get(each), seen.get(each)
         work, time = handin if path else ledger.standing(each), given.by_student.get(each)
-        if handin and _repeats_what_was_given(ledger, handin):
+        if handin and repeats_what_was_given(ledger, handin):
             receipt.note(
                 *(e for e in status_events(ledger, each, status, handin) if isinstance(e, StatusSeen))
                 if status
@@ -133,7 +140,13 @@ def receive(
     return receipt
 
 
-def _repeats_what_was_given(ledger: Ledger, new: HandIn) -> bool:
+def as_in(sheet: Table, roster: Roster, ledger: Ledger) -> Roster:
+    """The roster, with the numbers under which an anonymous worksheet has those who handed in."""
+    names = {student: [n for each in own for n in each.names] for student, own in ledger.origins.items()}
+    return moodle.with_anonymous(roster, sheet, names)
+
+
+def repeats_what_was_given(ledger: Ledger, new: HandIn) -> bool:
     """A student who sent a file by e-mail may upload it too. That does not make it late."""
     given = ledger.standing(new.student)
     is_timed = bool(given and given.by_hand and given.code == new.code and given.submitted_at)
@@ -160,7 +173,7 @@ def status_events(ledger: Ledger, student: str, status: LmsStatus, new: HandIn |
     if is_news:
         events.append(StatusSeen(student=student, status=status))
     if is_news and not work and (problem := NOT_SUBMITTED.get(status.stage)):
-        events.append(_unreadable(problem, student=student))
+        events.append(unreadable(problem, student=student))
     return events
 
 
@@ -173,7 +186,9 @@ def _is_of_other_work(ledger: Ledger, new: HandIn, status: LmsStatus) -> bool:
 
 
 def is_of_another_assignment(ledger: Ledger, seen: Mapping[str, LmsStatus]) -> bool:
-    pairs = [(old, new) for student, new in seen.items() if (old := ledger.status(student))]
+    pairs = [
+        (old, new) for student, new in seen.items() if (old := ledger.status(student)) and old.participant
+    ]
     return 2 * sum(old.participant != new.participant for old, new in pairs) > len(pairs)
 
 
@@ -201,15 +216,21 @@ def _is_stale(ledger: Ledger, student: str, status: LmsStatus) -> bool:
     return is_older or (status in seen and status.stage is not seen[-1].stage)
 
 
-def download_formats(worksheet: Table | None) -> tuple[DownloadFormat, ...]:
+def download_formats(worksheet: Table | None, has_groups: bool = False) -> tuple[DownloadFormat, ...]:
     """Canvas's names are the least distinctive, so it comes last and loses a tie."""
-    return moodle.download(worksheet), blackboard.DOWNLOAD, brightspace.DOWNLOAD, canvas.DOWNLOAD
+    return (
+        moodle.download(worksheet, has_groups),
+        blackboard.DOWNLOAD,
+        brightspace.DOWNLOAD,
+        canvas.download(has_groups),
+    )
 
 
 def _collected(course: Course, release: Release, path: Path, table: Table | None) -> Collection:
     name = release.assignment.name
     roster = moodle.with_participants(release.roster, table) if table else release.roster
-    found = collect(path, roster, name, download_formats(table), course.settings.download_pattern)
+    formats = download_formats(table, release.assignment.settings.groups)
+    found = collect(path, roster, name, formats, course.settings.download_pattern)
     if not found.deliveries:
         raise InputError(_why_nobody(path, found, roster, name))
     return found
@@ -234,7 +255,7 @@ def _why_nobody(path: Path, found: Collection, roster: Roster, assignment: str) 
     return f"{nobody}. As for {found.unmatched[0][0]!r}, {reason}."
 
 
-def _unreadable(problem: str, **facts: Any) -> HandIn:
+def unreadable(problem: str, **facts: Any) -> HandIn:
     return HandIn(files=None, code=digest_of(problem), content=Content.UNREADABLE, problem=problem, **facts)
 
 
@@ -242,7 +263,7 @@ def _facts(delivery: Delivery | HandIn) -> dict[str, Any]:
     return {name: getattr(delivery, name) for name in ("student", "submitted_at", "late_flag", "attempt")}
 
 
-def _delivered(release: Release, ledger: Ledger, delivery: Delivery) -> tuple[HandIn, str | None]:
+def delivered(release: Release, ledger: Ledger, delivery: Delivery) -> tuple[HandIn, str | None]:
     """Files that are in doubt are kept too, for a person to choose from."""
     handin, other = _handin(release, ledger, delivery.files, **_facts(delivery))
     with suppress(UnreadableSubmission):
@@ -296,7 +317,7 @@ def _handin(
     try:
         files = read(release.assignment.settings.files)
     except UnreadableSubmission as reason:
-        return _unreadable(str(reason), **facts), None
+        return unreadable(str(reason), **facts), None
     name = ledger.archive.keep_files(files)
     known = next((old for old in ledger.handins.get(student, ()) if old.files == name), None)
     if known and known.content is Content.WORK:
@@ -320,8 +341,8 @@ def _content_of(work: Submission, assignment: Assignment) -> Content:
     return Content.BLANK if named or work.typed_start[0] else Content.FOREIGN
 
 
-def _refuse_another_download(
-    release: Release, ledger: Ledger, path: Path, read: list[tuple[HandIn, str | None]]
+def refuse_another_download(
+    release: Release, ledger: Ledger, path: Path | str, read: list[tuple[HandIn, str | None]]
 ) -> None:
     handins, others = zip(*read, strict=True)
     name, count = release.assignment.name, Counter(handin.content for handin in handins)

@@ -5,7 +5,11 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tests.support import ROOT, fill_notebook, model_code, paper_of, pcagrade, run, write
+from pcagrade.adapters.github import export_github
+from pcagrade.course.folder import Course
+from tests.lms.canvas_server import CanvasServer
+from tests.lms.samples import ADA
+from tests.support import ROOT, fill_notebook, model_code, paper_of, pcagrade, run, script, write
 
 
 @pytest.fixture
@@ -70,6 +74,24 @@ def test_the_instructors_workflow_grades_a_class_and_keeps_its_token_and_files(e
     summary, cases = run_shell_steps(small_course, expect=0)
     assert "| ada | 1 | graded |" in summary
     assert [case[0].get("message") for case in cases[:2]] == ["Error", "Error"]
+
+
+def test_the_scheduled_workflow_posts_from_a_clone_and_only_its_own_step_has_the_token(
+    small_course, tmp_path
+):
+    with CanvasServer() as lms:
+        lms.enrol(ADA)
+        task = lms.assignment("PCA", points=10)
+        lms.connect(small_course, pca=task)
+        task.hand_in(ADA, {"pca.py": script(model_code(paper_of(small_course, "ada"))).encode()})
+        assert "PCAGRADE_LMS_TOKEN" in export_github(Course(small_course), "pca", tmp_path / "out")[-1]
+        workflow = tmp_path / "out/instructor/.github/workflows/sync-pca.yml"
+        run("actionlint", workflow, cwd=tmp_path)
+        steps = yaml.safe_load(workflow.read_text())["jobs"]["sync"]["steps"]
+        (step,) = (each for each in steps if "secrets." in str(each))
+        (small_course / "secret.key").unlink()
+        run("bash", "-ec", step["run"], cwd=small_course, env=dict.fromkeys(step["env"], lms.token))
+        assert task.grades() == {"ada": 10}
 
 
 def test_the_projects_own_workflow_is_sound():

@@ -87,11 +87,13 @@ REFUSED = {
     "Only 1 of the 10 hand-ins": dict.fromkeys(canvas_names(10), ANOTHER)
     | {canvas_names(1)[0]: notebook("k_needed = 1")},
     "is for svd, not pca": dict.fromkeys(canvas_names(3), notebook("pcagrade.start('svd')\nk_needed = 2")),
-    "Canvas's anonymous grading": {
+    "does not say whose this is": {
         "anon_x7Kq2_991_pca.ipynb": ANOTHER,
         "LATE_anon_b81Zz_992_pca.ipynb": ANOTHER,
     },
-    "Moodle's anonymous marking": {f"Teilnehmer in_{n}_assignsubmission_file/a.py": b"1" for n in (1, 2, 3)},
+    "the id typed into it is missing": {
+        f"Teilnehmer in_{n}_assignsubmission_file/a.py": b"1" for n in (1, 2, 3)
+    },
     "from anonymous grading": {"1-8 - Anonymous User 1 - Oct 5, 2026 230 PM/pca.ipynb": ANOTHER},
     "group, such as 'owls'": {"owls_5000_7_pca.ipynb": ANOTHER, "ravens_5003_8_pca.ipynb": ANOTHER},
     "group, such as 'Default group'": {

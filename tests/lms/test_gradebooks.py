@@ -1,14 +1,12 @@
-import io
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from pcagrade.errors import InputError
-from pcagrade.lms.gradebooks import Grade, feedback_zip, fill_sheet, read_sheet
+from pcagrade.lms.gradebooks import Grade, fill_sheet, read_sheet
 from pcagrade.roster.people import Roster, Student, read_roster
 from tests.intake.reading import collect, work_in
 from tests.lms.samples import (
@@ -187,21 +185,3 @@ def test_a_plain_roster_fills_canvas_by_login_and_never_by_canvas_id(tmp_path):
     )
     assert grades_in("canvas", filled.content) == {"ada": "50.00", "zoe_n": "", "sobrien": ""}
     assert filled.notes == (f"Not in the sheet, so not graded there: {ZOE.number}.",)
-
-
-@pytest.mark.parametrize(
-    ("lms", "name"),
-    [("moodle", "Zoë N_4022_assignsubmission_file_/feedback.html"), ("canvas", "zoe.html")],
-)
-def test_feedback_zip(tmp_path, lms, name):
-    (tmp_path / "page.html").write_bytes(b"<p>Well done</p>")
-    zoe = Student("zoe", "Zoë_N", {"Email address": ZOE.email, "Identifier": "Participant 1"})
-    entries = [Grade(zoe, 1, 1, page=tmp_path / "page.html"), Grade(Student("ada", "", {}), None, 1)]
-    archive = zipfile.ZipFile(
-        io.BytesIO(
-            feedback_zip(
-                lms, entries, read_sheet(write_sheet(lms, tmp_path / "sheet.csv")), Roster("id", (zoe,))
-            )
-        )
-    )
-    assert {each: archive.read(each) for each in archive.namelist()} == {name: b"<p>Well done</p>"}

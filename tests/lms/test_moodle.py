@@ -231,7 +231,7 @@ def test_a_worksheet_in_german_is_a_roster_and_otherwise_names_its_language(grad
 def test_anonymous_work_is_graded_once_the_names_are_revealed(fresh):
     work = notebook(*model_code(paper_of(fresh, "ada@example.edu")).values())
     write(fresh / "blind.zip", zipped({"Participant_61_assignsubmission_file/pca.ipynb": work}))
-    assert "anonymous marking" in refusal("grade", "pca", "blind.zip", cwd=fresh)
+    assert "does not say whose" in refusal("grade", "pca", "blind.zip", cwd=fresh)
     pcagrade("grade", "pca", "blind.zip", "--times", worksheet(fresh, renumbered()), cwd=fresh)
     assert score(fresh, "ada") == 5
 
