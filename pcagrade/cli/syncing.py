@@ -40,6 +40,8 @@ _WHY = {
     Left.BEHIND: "The grade in {lms} rests on decisions that this copy of the course lacks. Pull them.",
     Left.LACKS_RECORDS: "The grade rests on an earlier assignment, and this copy of the course has no "
     "records of that. Grade it, or pull them.",
+    Left.ANOTHER_GROUPS: "The graded work is not this group's in {lms}, as when a member has moved. "
+    "Grade the right file with --student.",
     Left.HANDED_IN_AGAIN: "Handed in again just now. Run the command again.",
     Left.CANNOT_EXCUSE: "Excused by `[late]`. Exempt them in {lms}.",
     Left.NOT_ASSIGNED: "The assignment is not theirs in {lms}.",

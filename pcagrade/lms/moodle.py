@@ -29,7 +29,7 @@ UPLOAD_STEPS = (
 )
 ANONYMOUS = (
     "is from Moodle's anonymous marking, and none of its participants is known. Grade this assignment's "
-    "download first."
+    "download first. For group work, reveal the identities and download the worksheet again."
 )
 _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_")
 _NAMES = re.compile(r"(?P<name>[^/]*?)(?:_(?P<account>\d+))?_assignsubmission_(?:file_?[_/](?P<file>.+)|.+)")

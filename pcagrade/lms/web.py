@@ -1,8 +1,8 @@
 """Requests to an LMS: with time limits, patient with a busy server, and with the token for it alone."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import sleep
 from typing import Any
 
 import requests
@@ -125,7 +125,7 @@ class _Adapter(HTTPAdapter):
                 asked = reply.headers.get("Retry-After", "")
             if pause is None or not (self.may_repeat or is_turned_away):
                 break
-            time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
+            sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
         raise Unreachable(f"{fault}. Run the command again to carry on.")
 
     def _guard(self, request: requests.PreparedRequest, url: str) -> None:

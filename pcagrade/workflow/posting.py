@@ -8,6 +8,7 @@ from enum import Enum, auto
 from pcagrade.errors import InputError
 from pcagrade.files import digest_of
 from pcagrade.lms.gradebooks import scaled
+from pcagrade.lms.moodle_status import Stage
 from pcagrade.lms.service import Entry, Service, Work
 from pcagrade.lms.stamps import Stamp
 from pcagrade.lms.web import BadToken, Refused, Unreachable
@@ -36,6 +37,7 @@ class Left(Enum):
     CANNOT_EXCUSE = auto()
     NOT_ASSIGNED = auto()
     LACKS_RECORDS = auto()
+    ANOTHER_GROUPS = auto()
 
 
 _OF_THE_GROUP = (Left.OPEN, Left.TWO_PENALTIES)
@@ -150,6 +152,8 @@ class Poster:
             return None if self.service.task.can_excuse else Left.CANNOT_EXCUSE
         if change.standing.student.group in differing:
             return Left.GROUP_DIFFERS
+        if self.service.task.is_of_groups and self._came_from_another_group(change.student):
+            return Left.ANOTHER_GROUPS
         is_a_resit = self.updater.release.assignment.settings.resit
         if self.lacks_records and (is_a_resit or change.standing.lateness.slip_days):
             return Left.LACKS_RECORDS
@@ -157,6 +161,19 @@ class Poster:
         is_there = last and last.stamp == change.stamp.result and work.grade == change.score
         # The LMS may have begun to take a penalty of its own since.
         return Left.THERE_ALREADY if is_there and not change.standing.lateness.penalty else None
+
+    def _came_from_another_group(self, student: str) -> bool:
+        """Work is stored under one member, and follows them when they move."""
+        ledger = self.updater.ledger
+        graded = ledger.chosen[student]
+        if graded.by_hand or not (graded.submitted_at and graded.submitted_at.tzinfo):
+            return False
+        works = (self.works[each] for each in ledger.members(student) if each in self.works)
+        return not any(
+            each.status.stage is Stage.REOPENED
+            or (each.submitted_at and each.submitted_at >= graded.submitted_at)
+            for each in works
+        )
 
     def _reason_to_leave(self, change: Change) -> Left | None:
         assert change.entry is not None

@@ -6,6 +6,7 @@ import pty
 import shutil
 import signal
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -314,7 +315,7 @@ def test_a_bad_token_a_missing_permission_and_a_login_page_each_get_one_line(wee
 @only_canvas
 def test_a_busy_or_shaky_server_is_waited_for(week, monkeypatch):
     lms, pauses = week.lms, []
-    monkeypatch.setattr(web.time, "sleep", pauses.append)
+    monkeypatch.setattr(web, "sleep", pauses.append)
     monkeypatch.setattr(web, "PAUSES", (1, 2))
     week.hand_in(ADA)
     lms.fail("roster", Response("", 503), times=2)
@@ -405,12 +406,16 @@ def test_the_token_is_typed_unseen_is_kept_from_students_and_a_kill_doubles_noth
     ) as typed:
         week.task.hand_in(ADA, {"a.py": (snooping % typed.pid).encode()}, DUE)
         lms.fail("post", lambda: typed.send_signal(signal.SIGKILL))
+        os.close(theirs)
         shown = b""
         while b"(not shown)" not in shown:
             shown += os.read(ours, 1000)
         os.write(ours, f"{lms.token}\n".encode())
-        assert typed.wait() == -signal.SIGKILL and lms.token.encode() not in os.read(ours, 100_000)
-    os.close(ours), os.close(theirs)
+        with suppress(OSError):
+            while more := os.read(ours, 1000):
+                shown += more
+    os.close(ours)
+    assert typed.returncode == -signal.SIGKILL and b"To post: 2" in shown and lms.token.encode() not in shown
     parts = result_of(week.root, "ada")["parts"]
     assert (
         "PermissionError" in json.dumps(parts["k_needed"]) and "environ(" in parts["total_variance"]["answer"]
@@ -502,11 +507,15 @@ def test_a_groups_work_is_fetched_once_and_each_member_gets_its_grade(lms, tmp_p
 
 
 @only_moodle
-def test_moodles_one_hand_in_for_all_who_have_no_group_is_given_to_none(lms, tmp_path):
+def test_nobody_gets_a_grade_for_the_work_of_another_group_or_of_all_who_have_none(lms, tmp_path):
     week = new_week(lms, tmp_path, "groups = true\n", groups={"Owls": [ADA]})
     week.sync()
+    week.hand_in(ADA)
     week.hand_in(ZOE)
-    assert "all who are in no group" in week.sync("--yes", expect=1) and week.task.grades() == {}
+    assert "all who are in no group" in week.sync(expect=1)
+    week.task.groups = {"Ravens": [ADA, SEAN]}
+    del week.task.records[ADA], week.task.records[ZOE]
+    assert "as when a member has moved" in week.sync("--yes") and week.task.grades() == {}
 
 
 @only_canvas
