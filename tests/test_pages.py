@@ -19,6 +19,7 @@ from pcagrade.parts.verdicts import ProofLine, Status, Verdict
 from pcagrade.records.standings import Standing
 from pcagrade.reports.class_report import class_report
 from pcagrade.roster.people import Student
+from pcagrade.similarity.findings import Findings
 from pcagrade.student.display import cell_html
 from pcagrade.workflow.opening import open_release
 from tests.grading.test_functions import UNCENTRED
@@ -193,7 +194,8 @@ def test_a_report_on_5000_students_draws_one_page_of_rows_and_keeps_names_as_tex
     class_ = [
         Standing(Student(f"s{n}", f"</script><b>Zoë {n}", {}), None, None, Lateness()) for n in range(5000)
     ]
-    write(results / "large.html", class_report(open_release(Course(results.parents[1]), "pca"), class_, []))
+    release, nothing = open_release(Course(results.parents[1]), "pca"), Findings(key="", works={}, pairs=())
+    write(results / "large.html", class_report(release, class_, [], nothing))
     visit("large.html")
     expect(page.locator("#count")).to_have_text("200 of 5000 shown.")
     page.get_by_label("Search").fill("zoe 4999")
