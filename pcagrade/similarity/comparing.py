@@ -5,10 +5,12 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.random import RandomState
 
 from pcagrade.course.folder import keep_out_of_git
 from pcagrade.course.library import grader_digest
@@ -34,7 +36,7 @@ from pcagrade.similarity.runs import written_runs
 
 # Model proofs and essays differ with the variant, so those of several are left out.
 _VARIANTS = 12
-_IN_ONE_JOB = 40
+_IN_ONE_JOB, _DRAWS_OF_MISTAKES = 40, 20
 
 
 class Comparison:
@@ -98,9 +100,10 @@ class Comparison:
                 is_the_same=found.is_the_same,
             )
 
-        index = Index(listed, self.model_features, len(slots))
-        for found in index.likenesses([slips.get(student, frozenset()) for student in students]):
-            yield pair(found, students[found.other])
+        if len(students) > 1:
+            index = Index(listed, self.model_features, len(slots))
+            for found in index.likenesses([slips.get(student, frozenset()) for student in students]):
+                yield pair(found, students[found.other])
         for found in like_the_model(listed, self._profile(self._models[0]), len(slots)):
             yield pair(found, MODEL)
 
@@ -163,7 +166,17 @@ class Comparison:
 
     @cached_property
     def model_features(self) -> Numbers:
-        return np.concatenate([Profile.of(each, self.layout).hashes for each in self._models])
+        """Those of the model solution, and of the known mistakes as the solutions write them."""
+        known = (*self._models, *self._mistakes())
+        return np.concatenate([Profile.of(each, self.layout).hashes for each in known])
+
+    def _mistakes(self) -> Iterator[list[Passage]]:
+        questions, rng = self._release.scheme.paper(self._first).questions.values(), RandomState(0)
+        with suppress(AuthorError):
+            for question in (each for each in questions if each.part.has_cases):
+                draws = (question.part.wrong_sources(question, rng) for _ in range(_DRAWS_OF_MISTAKES))
+                for source in dict.fromkeys(chain.from_iterable(draws)):
+                    yield passages_of(Submission(MODEL, Program((Cell(MODEL, source),))), self.layout)
 
     @cached_property
     def _models(self) -> list[list[Passage]]:

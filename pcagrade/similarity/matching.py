@@ -40,7 +40,7 @@ _FEATURES_FOR_A_POINT = 12
 
 def threshold(size: int) -> float:
     """It grows with the number of pairs, each of which could be a coincidence."""
-    return max(14.0, 1.7 + 1.5 * math.log(max(math.comb(size, 2), 1)))
+    return max(13.0, 0.7 + 1.5 * math.log(max(math.comb(size, 2), 1)))
 
 
 @dataclass(frozen=True)
