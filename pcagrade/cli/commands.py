@@ -245,13 +245,15 @@ def sync(
     ] = False,
     yes: Annotated[bool, Option("--yes", help="Post without asking.")] = False,
     jobs: Jobs = None,
+    container: Container = False,
     course: CourseDir = HERE,
 ) -> None:
     """Fetch the class's work from Canvas or Moodle, grade it, and post grades and feedback."""
     from pcagrade.cli.syncing import run_sync
     from pcagrade.workflow.update import Running
 
-    if not run_sync(_open(course), assignment, Running(True, jobs, progress=progress), dry_run, yes):
+    running = Running(confined_as(False, container), jobs, progress=progress)
+    if not run_sync(_open(course), assignment, running, dry_run, yes):
         raise typer.Exit(1)
 
 
