@@ -25,13 +25,16 @@ from pcagrade.sandbox.records import MAX_OVERWRITES, MEGABYTE, Ending, Limits, e
 from pcagrade.sandbox.seeding import repeatable
 from pcagrade.sandbox.shell import Shell
 
+WAITING = wire.frame("waiting")
+
 _TOO_BRIEF_TO_FILL_A_DISK = 0.002
 
 
 class Channel:
-    """The way to the grader."""
+    """The way to the grader. If it `is_relayed`, it says when it waits, so that its words go in one lot."""
 
     def __init__(self, incoming: int, outgoing: int) -> None:
+        self.is_relayed = False
         self._incoming = os.fdopen(incoming, "rb")
         self._outgoing = os.fdopen(outgoing, "wb")
         self._lock = threading.RLock()
@@ -45,6 +48,8 @@ class Channel:
             self._outgoing.flush()
 
     def receive(self) -> Any:
+        if self.is_relayed:
+            self.send("waiting")
         (size,) = wire.FRAME_HEADER.unpack(self._incoming.read(wire.FRAME_HEADER.size))
         return wire.decode_trusted(self._incoming.read(size))
 

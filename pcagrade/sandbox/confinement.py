@@ -82,11 +82,12 @@ class Guard:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        self.is_contained = bool(plan.user)
         if plan.confinement != UNCONFINED:
             threads.install()
         if "landlock" in plan.confinement:
             self._prepare_landlock()
-        if "uid" in plan.confinement and not plan.user:
+        if "uid" in plan.confinement and not self.is_contained:
             jail.load_system_libraries()
         if "seccomp" in plan.confinement:
             from pcagrade.sandbox.syscalls import build_filter
@@ -116,7 +117,7 @@ class Guard:
         confinement = self._plan.confinement
         os.chdir(self._plan.scratch)
         _limit_resources(limits)
-        if self._plan.user:
+        if self.is_contained:
             jail.become(self._plan.user)
         elif "uid" in confinement:
             jail.enter(Path(self._plan.scratch))

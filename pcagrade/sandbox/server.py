@@ -89,6 +89,7 @@ def _be_child(channel: Channel, guard: Guard, parent: int) -> NoReturn:
             channel.send("broken", f"{type(error).__name__}: {error}")
         else:
             channel.send("ready", os.getpid(), time.process_time())
+            channel.is_relayed = guard.is_contained
             kernel.serve()
     finally:
         os._exit(1)

@@ -242,6 +242,8 @@ class Session:
                     link.send(_outcome_frame(replace[name], arguments, options))
                 case "proxy", str(), _, _:
                     link.send(wire.frame("NameError", "this stand-in is no longer available"))
+                case ("waiting",):
+                    pass
                 case "over", str(what) if what in ("processes", "scratch"):
                     raise over_limit(what, self._limits)
                 case _:

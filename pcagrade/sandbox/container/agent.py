@@ -13,9 +13,10 @@ from typing import Any
 
 from pcagrade.errors import GraderError
 from pcagrade.sandbox import confinement, wire
+from pcagrade.sandbox.child import WAITING
 from pcagrade.sandbox.container import keeper
 from pcagrade.sandbox.link import CHUNK, Child
-from pcagrade.sandbox.meter import Killed
+from pcagrade.sandbox.meter import TICK, Killed
 from pcagrade.sandbox.readable import Interpreter
 from pcagrade.sandbox.station import Station, Unconfinable, first_that_holds, our_fault
 
@@ -67,23 +68,30 @@ class _Agent:
         self._unsent, self._awaited = memoryview(b""), 0.0
 
     def relay(self, data: bytes, listens: bool) -> tuple[bool, bytes, tuple[bool, str] | None]:
-        """Within two ticks: whether the child has yet to take all that was sent, its words, and its fate."""
+        """In a tick or two: whether the child has yet to take all that was sent, its words, and its fate."""
         assert self._child
         self._unsent = memoryview(data) if data else self._unsent
-        began, heard, fate = time.monotonic(), b"", None
+        began, heard, fate = time.monotonic(), bytearray(), None
         try:
             if self._unsent:
                 self._unsent = self._unsent[self._child.send(self._unsent) :]
-            if listens and not self._unsent and not (heard := self._child.receive(CHUNK)):
-                raise ConnectionError
+            # A round trip through the engine costs more than most calls do, so replies are gathered.
+            while listens and not self._unsent and not heard.endswith(WAITING) and len(heard) < CHUNK:
+                if not (chunk := self._child.receive(CHUNK)):
+                    raise ConnectionError
+                heard += chunk
+                if time.monotonic() - began > TICK:
+                    break
         except TimeoutError:
             pass
         except ConnectionError:
-            child, self._child = self._child, None
-            lost = child.end()
-            fate = isinstance(lost, Killed), lost.message
+            # Its last words come first, as they say which step it died in.
+            if not heard:
+                child, self._child = self._child, None
+                lost = child.end()
+                fate = isinstance(lost, Killed), lost.message
         self._awaited += time.monotonic() - began
-        return bool(self._unsent), heard, fate
+        return bool(self._unsent), bytes(heard), fate
 
     def usage(self, pid: int) -> tuple[Any, ...] | None:
         usage = self._child.usage(pid) if self._child else None

@@ -38,8 +38,10 @@ class Engine:
     def start(self, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
         """Out of reach of Ctrl+C, so that it is still there to tell the container that we have gone."""
         apart = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        # It only copies bytes, and on more threads spends its time in waking them.
+        environment = os.environ | {"GOMAXPROCS": "1"}
         return subprocess.Popen(
-            self.command(*arguments), start_new_session=True, creationflags=apart, **streams
+            self.command(*arguments), env=environment, start_new_session=True, creationflags=apart, **streams
         )
 
     def ask(self, *arguments: str) -> str:
