@@ -10,6 +10,7 @@ from typing import Any
 
 from nbgrader import preprocessors as stock
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.utils import rmtree
 from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
@@ -145,7 +146,13 @@ def _grade(step: Any, ours: _Ours, release: Release, notebook: Any, resources: R
     """Grades the files as they were handed in, so that the marks are those of `pcagrade grade`."""
     student, folders = resources["nbgrader"]["student"], step.parent.parent.coursedir
     submitted = Path(folders.format_path(folders.submitted_directory, student, release.assignment.name))
-    worker = _worker(ours.confined, (Path(folders.root).resolve(), ours.private))
+    try:
+        worker = _worker(ours.confined, (Path(folders.root).resolve(), ours.private))
+    except InputError as error:
+        # After an exception, nbgrader would fail each student in turn. And it skips a folder that exists.
+        if folders.notebook_id == "*":
+            rmtree(folders.format_path(folders.autograded_directory, student, release.assignment.name))
+        raise SystemExit(f"pcagrade: {error}") from None
     ledger = open_ledger(Course(ours.private / release.assignment.name), release)
     result = grade_with(worker, release, ledger, student, submitted)
     if result.unreadable:

@@ -189,6 +189,24 @@ def test_the_command_and_pytest_can_ask_for_a_container(small_course, engine):
     assert len(started(engine)) == 2
 
 
+def test_nbgrader_stops_at_once_with_no_engine_and_then_uses_a_container(small_course, tmp_path):
+    school, students = tmp_path / "nbgrader", ("ada", "bob")
+    support.pcagrade("export", "pca", "--to", "nbgrader", "--out", school, cwd=small_course)
+    for student in students:
+        out = school / "submitted" / student / "pca/pca.ipynb"
+        support.pcagrade("solve", "pca", student, "--out", out, cwd=small_course)
+    support.run("nbgrader", "generate_assignment", "pca", cwd=school)
+    bare = {"PCAGRADE_DISABLE": "seccomp"}
+    said = support.run("nbgrader", "autograde", "pca", cwd=school, env=bare, expect=1).stderr
+    assert said.count("without a container") == 1 and "Traceback" not in said
+    support.run("nbgrader", "autograde", "pca", cwd=school, env=bare | watched(tmp_path))
+    support.run("nbgrader", "export", cwd=school)
+    assert [
+        row["score"] for row in support.rows_of(school / "grades.csv") if row["student_id"] in students
+    ] == ["5.0"] * 2
+    assert len(started(tmp_path)) == 1
+
+
 def test_an_engine_that_is_not_running_stops_the_grading_with_no_marks(small_course, tmp_path):
     for student in ("ada", "bob"):
         hand_in(small_course, student)

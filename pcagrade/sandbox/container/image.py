@@ -17,7 +17,7 @@ from pathlib import Path
 from pcagrade.errors import InputError
 from pcagrade.files import digest_of
 from pcagrade.sandbox.container import libraries
-from pcagrade.sandbox.container.engine import Engine, last_words
+from pcagrade.sandbox.container.engine import Engine, EngineError, last_words
 from pcagrade.sandbox.readable import PACKAGE, Interpreter
 
 BASE_IMAGE = "PCAGRADE_BASE_IMAGE"
@@ -70,11 +70,14 @@ class Image:
             self._layer(engine, Path(folder), self._below, self.name, repr(_PACKAGE))
 
     def _build_libraries(self, engine: Engine) -> None:
+        question = "image", "inspect", "--format", "{{.Architecture}}", self._base
         with _step(1, f"Getting {self._base}"):
-            if not engine.has(self._base):
+            try:
+                architecture = engine.ask(*question)
+            except EngineError:
                 cure = f"Check the connection, or name a copy of that image in {BASE_IMAGE}."
                 _patiently(engine, ["pull", self._base], cure)
-        architecture = engine.ask("image", "inspect", "--format", "{{.Architecture}}", self._base)
+                architecture = engine.ask(*question)
         with tempfile.TemporaryDirectory(prefix="pcagrade-") as name:
             fetched, context = Path(name, "fetched"), Path(name, "context")
             with _step(2, "Fetching your libraries for Linux"):
