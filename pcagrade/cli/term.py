@@ -13,6 +13,8 @@ def say_totalled(done: Totalled, out: Path) -> None:
     say(f"Wrote {out}, with {count(len(done.totals), 'student')}. The total is made of {shares}.")
     if done.to_come:
         say(f"Left out, as no work is in yet: {', '.join(done.to_come)}.")
+    if done.dropped:
+        say(f"Left out, as they have dropped: {', '.join(done.dropped)}.")
     for heading, has_one in (("Left without a total:", False), ("In the total:", True)):
         noted = (each for each in done.totals if each.notes and (each.percent is not None) == has_one)
         say_some(heading, [f"{each.student.id}: {each.notes}" for each in noted], f"in {out}")

@@ -42,6 +42,7 @@ class Totalled:
     totals: list[Total]
     weights: dict[str, float]
     to_come: list[str]
+    dropped: list[str]
 
 
 def write_totals(course: Course, out: Path) -> Totalled:
@@ -56,7 +57,8 @@ def write_totals(course: Course, out: Path) -> Totalled:
         }
         if not weights:
             raise InputError("No assignment that counts has any work yet. Run `pcagrade grade` first.")
-        totals = [_total(student, weights, registers) for student in _enrolled(course, registers)]
+        people = dict(_people(course, registers))
+        totals = [_total(each, weights, registers) for each, has_left in people.items() if not has_left]
     rows = (
         (
             t.student.id,
@@ -69,9 +71,8 @@ def write_totals(course: Course, out: Path) -> Totalled:
     )
     header = ("id", "name", *weights, "total", "notes")
     write_outputs(course, {out: write_csv([header, *rows], long_numbers_as_text=True)})
-    return Totalled(
-        totals, weights, [name for name, weight in planned.items() if weight and name not in weights]
-    )
+    to_come = [name for name, weight in planned.items() if weight and name not in weights]
+    return Totalled(totals, weights, to_come, [each.id for each, has_left in people.items() if has_left])
 
 
 def _rounded(percent: float | None) -> float | None:
@@ -97,8 +98,8 @@ def _weights(course: Course, registers: Mapping[str, Register]) -> Mapping[str, 
     return weights
 
 
-def _enrolled(course: Course, registers: Mapping[str, Register]) -> Iterator[Student]:
-    """Each person once, though a later roster may call them by a new id."""
+def _people(course: Course, registers: Mapping[str, Register]) -> Iterator[tuple[Student, bool]]:
+    """Each person once, though a later roster may call them by a new id, and whether they have dropped."""
     rosters = [each.release.roster for each in registers.values()]
     for name in course.settings.dropped:
         if not any(roster.find(name) for roster in rosters):
@@ -107,8 +108,8 @@ def _enrolled(course: Course, registers: Mapping[str, Register]) -> Iterator[Stu
     # One who has changed their id has both where they had the old one.
     for student in sorted((s for roster in rosters for s in roster.students), key=lambda s: -len(s.aliases)):
         same = [found for roster in rosters if (found := roster.find_again(student))]
-        if seen.isdisjoint(ids := {each.id for each in same}) and not any(map(course.has_lost, same)):
-            yield student
+        if seen.isdisjoint(ids := {each.id for each in same}):
+            yield student, any(map(course.has_lost, same))
         seen |= ids
 
 

@@ -7,11 +7,22 @@ import pytest
 
 from tests.lms.canvas_server import CanvasServer
 from tests.lms.moodle_server import MoodleServer
-from tests.lms.samples import Attempt, Person, download_files, grades_in, moodle_time, notebook, write_sheet, zipped
+from tests.lms.samples import (
+    Attempt,
+    Person,
+    download_files,
+    grades_in,
+    moodle_time,
+    notebook,
+    write_sheet,
+    zipped,
+)
 from tests.support import append, model_code, new_course, paper_of, pcagrade, rows_of, write
 
 NAMES = ("ada", "bob", "cy", "dee", "eve")
-CLASS = ADA, BOB, CY, DEE, EVE = [Person(name, name.title(), "Simulated", 41 + n) for n, name in enumerate(NAMES)]
+CLASS = ADA, BOB, CY, DEE, EVE = [
+    Person(name, name.title(), "Simulated", 41 + n) for n, name in enumerate(NAMES)
+]
 SECTIONS = {ADA: "Tuesday", BOB: "Tuesday", CY: "Friday", DEE: "Tuesday", EVE: "Tuesday"}
 
 
@@ -74,9 +85,15 @@ class Route:
         append(root / "course.toml", "slip_days = 1\n[weights]\nfirst = 1\npairs = 1\nblind = 2\n")
         for each in (FIRST, PAIRS, BLIND):
             late = f'[late]\ndue = 2026-10-{each.due:02}T12:00:00\ntimezone = "UTC"\npenalty_per_day = 0.2\n'
-            late += f"[late.sections]\nFriday = 2026-10-{each.friday_due:02}T12:00:00\n" if each.friday_due else ""
+            late += (
+                f"[late.sections]\nFriday = 2026-10-{each.friday_due:02}T12:00:00\n"
+                if each.friday_due
+                else ""
+            )
             top = f'title = "{each.name}"\ngroups = {str(bool(each.groups)).lower()}\n'
-            write(root / f"assignments/{each.name}.toml", f'{top}exercises = [{{ name = "spectrum" }}]\n{late}')
+            write(
+                root / f"assignments/{each.name}.toml", f'{top}exercises = [{{ name = "spectrum" }}]\n{late}'
+            )
 
     def run(self, *arguments):
         return pcagrade(*arguments, cwd=self.root).stdout
@@ -84,7 +101,9 @@ class Route:
     def files(self, set_, person):
         student = person.id_in(self.lms)
         answers = list(model_code(paper_of(self.root, student, set_.name)).values())[: set_.work[person][1]]
-        return {"work.ipynb": notebook(f"import pcagrade\npcagrade.start({set_.name!r}, {student!r})", *answers)}
+        return {
+            "work.ipynb": notebook(f"import pcagrade\npcagrade.start({set_.name!r}, {student!r})", *answers)
+        }
 
     def term(self):
         grades = [self.week(FIRST)]
@@ -111,11 +130,15 @@ class ByFiles(Route):
             )
             write(self.root / "roster.csv", f"{header},Section,Group\n{''.join(rows)}")
             self.run("release", set_.name, "--roster", "roster.csv")
-        write(self.root / "all.zip", zipped({n: data for p in set_.work for n, data in self.download(set_, p)}))
+        write(
+            self.root / "all.zip", zipped({n: data for p in set_.work for n, data in self.download(set_, p)})
+        )
         if self.lms == "canvas":
             rows = (f"{person.login},{at(day).isoformat()}\n" for person, (day, _) in set_.work.items())
             times = write(self.root / "times.csv", f"id,time\n{''.join(rows)}")
-            sheet = write_sheet("canvas", self.root / "sheet.csv", self.enrolled, title=self.title(set_), points=5)
+            sheet = write_sheet(
+                "canvas", self.root / "sheet.csv", self.enrolled, title=self.title(set_), points=5
+            )
         else:
             times = sheet = self.worksheet(set_)
         assert "Needs a human" not in self.run("grade", set_.name, "all.zip", "--times", times)
@@ -123,14 +146,21 @@ class ByFiles(Route):
         if self.lms == "canvas":
             cells = grades_in("canvas", (self.root / "filled.csv").read_bytes(), self.enrolled)
         else:
-            cells = {p.login: row["Grade"] for p, row in zip(self.enrolled, rows_of(self.root / "filled.csv"), strict=True)}
+            cells = {
+                p.login: row["Grade"]
+                for p, row in zip(self.enrolled, rows_of(self.root / "filled.csv"), strict=True)
+            }
         return {login: float(cell) for login, cell in cells.items() if cell}
 
     def title(self, set_):
         return "blind (resit)" if set_ is RESIT else set_.name
 
     def download(self, set_, person):
-        own = f"{person.first} {person.last}_{person.number}" if self.lms == "moodle" else f"simulated{person.login}"
+        own = (
+            f"{person.first} {person.last}_{person.number}"
+            if self.lms == "moodle"
+            else f"simulated{person.login}"
+        )
         if self.lms == "moodle":
             shown = f"Participant_{person.number}" if set_.is_anonymous else own
             shown = f"{set_.group_of(person)}_{person.number + 500}" if set_.groups else shown
@@ -145,15 +175,27 @@ class ByFiles(Route):
 
     def worksheet(self, set_):
         header = ["Identifier", *["Full name", "Email address"] * (not set_.is_anonymous), "Status"]
-        lines = [[*header, *["Group"] * bool(set_.groups), "Grade", "Maximum Grade", "Last modified (submission)"]]
+        lines = [
+            [*header, *["Group"] * bool(set_.groups), "Grade", "Maximum Grade", "Last modified (submission)"]
+        ]
         for p in self.enrolled:
             team = set_.groups[set_.group_of(p)] if set_.groups else [p]
             sender = next((each for each in team if each in set_.work), None)
-            status = "Submitted for grading" + " - 1 day late" * set_.is_late(sender) if sender else "No submission"
-            who = [f"Participant {p.number}", *[f"{p.first} {p.last}", p.email] * (not set_.is_anonymous), status]
+            status = (
+                "Submitted for grading" + " - 1 day late" * set_.is_late(sender)
+                if sender
+                else "No submission"
+            )
+            who = [
+                f"Participant {p.number}",
+                *[f"{p.first} {p.last}", p.email] * (not set_.is_anonymous),
+                status,
+            ]
             time = moodle_time(sender and at(set_.work[sender][0]))
             lines.append([*who, *[set_.group_of(p)] * bool(set_.groups), "", "5.00", time])
-        return write(self.root / "sheet.csv", "".join(",".join(f'"{c}"' for c in line) + "\n" for line in lines))
+        return write(
+            self.root / "sheet.csv", "".join(",".join(f'"{c}"' for c in line) + "\n" for line in lines)
+        )
 
 
 class BySync(Route):
