@@ -14,7 +14,7 @@ test:
 
 bench: .venv/.installed-dev
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/otter
-	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/otter/bin/python otter-grader numpy ipykernel
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/otter/bin/python otter-grader copydetect numpy ipykernel
 	$(BIN)/python -m benchmarks $(ARGS)
 
 tools: .venv/.installed-dev
