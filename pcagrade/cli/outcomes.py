@@ -27,6 +27,7 @@ def say_released(done: Released, name: str, roster: Roster, roster_file: Path, h
             f"{each.new_id} keeps the numbers and work of {each.student}: they have the same "
             f"{' and '.join(each.evidence)}."
         )
+    _say_groups(done, name)
     example = next((each.name for each in roster.students if not each.name.isascii()), None)
     if roster.guessed_encoding and example:
         say(
@@ -40,6 +41,25 @@ def say_released(done: Released, name: str, roster: Roster, roster_file: Path, h
     say(f"For the whole class: the files in {handouts}")
     say(f"Personal copies:     {handouts / 'students'}")
     say_some("For practice, post practice.ipynb and practice.kit too:", done.practice)
+
+
+def _say_groups(done: Released, name: str) -> None:
+    entries, groups = done.release.entries, list(dict.fromkeys(done.release.groups.values()))
+    if groups:
+        alone, largest = len(entries) - sum(map(len, groups)), max(groups, key=len)
+        say(
+            f"{count(len(groups), 'group')}, and {alone} working alone. The largest is "
+            f"{entries[largest[0]].student.group!r}, with {len(largest)}."
+        )
+    mixed = (each for each in groups if len({entries[member].student.sections for member in each}) > 1)
+    spanning = [f"{entries[each[0]].student.group}: {', '.join(each)}" for each in mixed]
+    say_some("These groups span sections. If two share a name, rename one:", spanning, "like those")
+    if done.regrouped:
+        say(
+            f"Work is in, and these now have other partners: {', '.join(done.regrouped)}.\n"
+            f"Their marks follow the new groups at the next `pcagrade grade {name}`. If that is a slip, "
+            "release the earlier roster again."
+        )
 
 
 def say_graded(graded: Graded, is_of_the_class: bool, dry_run: bool) -> None:

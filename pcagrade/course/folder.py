@@ -31,6 +31,9 @@ _COURSE_TOML = """\
 # The kit of `pca` is then expected at ADDRESS/pca/pca.kit.
 # handout_url = "https://example.edu/handouts"
 
+# For `pcagrade sync`: the address of the course's page in Canvas or Moodle.
+# lms_course = "https://canvas.example.edu/courses/12"
+
 # Students who have left. They leave the reports and the totals, and their records stay.
 # dropped = ["an-id"]
 
@@ -95,6 +98,15 @@ class Course:
     @cached_property
     def _dropped(self) -> set[str]:
         return set(map(match_key, self.settings.dropped))
+
+    def refuse_unknown_ids(self) -> None:
+        """A misspelt id would go unheeded. A release is far quicker to search than to load."""
+        named = {who: key for key in ("dropped", "extra_slip_days") for who in getattr(self.settings, key)}
+        for name in self.released_names() if named else ():
+            text = match_key(self.release_file(name).read_text("utf-8"))
+            named = {who: key for who, key in named.items() if f'"{match_key(who)}"' not in text}
+        for who, key in named.items():
+            raise InputError(f"{SETTINGS_FILE}: {key}: {who!r} is on no roster. Check the id.")
 
     def slip_days_of(self, student: Student) -> int:
         extra = (

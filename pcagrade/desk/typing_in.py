@@ -36,6 +36,8 @@ def save(handle: str) -> Response:
     student, form = student_at(handle), request.form
     cells = {part: form[f"answer-{part}"] for part in books().release.assignment.parts}
     result = type_in(books(), student, form["paper"], cells, form["version"], marker())
+    if result is None:
+        return saved(f"{student} has handed in nothing again.", go=url_for(".everyone"))
     # The typist still has the paper in hand.
     if unread := [f"{part.id}: {part.message}" for part in result.parts if part.is_held]:
         return saved(" ".join(["Saved, but held.", *unread]))

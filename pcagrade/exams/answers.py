@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pcagrade.course.assignment import Assignment
 from pcagrade.errors import InputError
-from pcagrade.grading.writing import TYPED_IN
+from pcagrade.grading.writing import GIVEN, TYPED_IN
 from pcagrade.numerals import has_an_ambiguous_comma, parse_number
 from pcagrade.parts.base import Part
 from pcagrade.roster.tables import Table, column_key, read_table, write_csv
@@ -25,7 +25,7 @@ class TypedRow:
 
     line: int
     who: str
-    answers: dict[str, str]
+    cells: dict[str, str]
 
 
 def numbers(assignment: Assignment) -> dict[str, str]:
@@ -51,7 +51,7 @@ def is_a_table(path: Path, may_be_code: bool) -> bool:
 
 
 def typed_rows(path: Path, assignment: Assignment) -> Iterator[TypedRow]:
-    """Those that have any answer. A missing column is refused, as it would cost everyone its points."""
+    """A missing column is refused, as it would cost everyone its points."""
     wanted = {column_key(part) for part in assignment.parts}
     table = read_table(
         path,
@@ -68,35 +68,37 @@ def typed_rows(path: Path, assignment: Assignment) -> Iterator[TypedRow]:
     for row in table.rows:
         cells = {part: table.cell(row, part) for part in assignment.parts}
         if has_decimal_commas:
-            cells = {p: c.replace(",", ".") if has_an_ambiguous_comma(c) else c for p, c in cells.items()}
-        if not any(cells.values()):
-            continue
-        if not (who := table.cell(row, "id")):
+            cells = {part: _among_decimal_commas(cell) for part, cell in cells.items()}
+        if who := table.cell(row, "id"):
+            yield TypedRow(row.line, who, cells)
+        elif any(cells.values()):
             raise table.error(row, "this row has answers, but no id. Fill it in.")
-        try:
-            yield TypedRow(row.line, who, tidied(assignment, cells))
-        except InputError as error:
-            raise table.error(row, str(error)) from error
 
 
 def _has_decimal_commas(table: Table, assignment: Assignment) -> bool:
-    """Whether the table's other numbers show what a comma means in one such as 1,250."""
+    """Whether the table's other numbers show what the sign means in 1,250 or 1.250."""
     cells = (table.cell(row, part) for row in table.rows for part in assignment.parts)
-    numbers = "".join(cell for cell in cells if parse_number(cell) is not None)
+    clear = (cell for cell in cells if not has_an_ambiguous_comma(cell.replace(".", ",")))
+    numbers = "".join(cell for cell in clear if parse_number(cell) is not None)
     return "," in numbers and "." not in numbers
 
 
-def tidied(assignment: Assignment, cells: Mapping[str, str]) -> dict[str, str]:
-    """By part, with no blank ones."""
-    texts = {part: re.sub(r"\r\n?", "\n", cells[part]).strip() for part in assignment.parts}
-    return {
-        part: _checked(assignment.parts[part], text)
-        for part, text in texts.items()
-        if text and text not in _BLANK
-    }
+def _among_decimal_commas(cell: str) -> str:
+    if has_an_ambiguous_comma(cell):
+        return cell.replace(",", ".")
+    return f"{cell} or {cell.replace('.', '')}" if has_an_ambiguous_comma(cell.replace(".", ",")) else cell
 
 
-def _checked(part: Part, text: str) -> str:
+def tidied(assignment: Assignment, cells: Mapping[str, str], earlier: Mapping[str, str]) -> dict[str, str]:
+    """By the answer's name. Of the `earlier` answers, those to parts that are now omitted stay."""
+    answers = dict(earlier)
+    for part in assignment.parts.values():
+        text = re.sub(r"\r\n?", "\n", cells[part.id]).strip()
+        answers[part.name] = "" if text in _BLANK else _checked(part, text, earlier.get(part.name, ""))
+    return answers
+
+
+def _checked(part: Part, text: str, earlier: str) -> str:
     """A number in place of a proof or an essay is its mark, which keeps its share if the points change."""
     if len(text) > _MOST_CHARACTERS:
         raise InputError(f"the answer to {part.id} has over {_MOST_CHARACTERS} characters. Shorten it.")
@@ -107,15 +109,17 @@ def _checked(part: Part, text: str) -> str:
     )
     if not stated or (points := parse_number(stated[1])) is None:
         return text
+    if not stated[2] and (before := GIVEN.fullmatch(earlier)) and float(before[1]) == points:
+        return earlier
     most = parse_number(stated[2]) if stated[2] else part.points
     if most is None or not 0 <= points <= most:
         raise InputError(f"{text!r} is not a mark for {part.id}. Give a number from 0 to {part.points:g}.")
     return f"{points:g} of {most:g} points"
 
 
-def as_files(assignment: Assignment, paper: str, answers: Mapping[str, str]) -> dict[str, bytes]:
+def as_files(paper: str, answers: Mapping[str, str]) -> dict[str, bytes]:
     """A script, so that it is stored, shown and compared like any other hand-in. It is never run."""
-    lines = (f"{assignment.parts[part].name} = {text!r}\n" for part, text in answers.items())
+    lines = (f"{name} = {text!r}\n" for name, text in answers.items())
     return {TYPED_IN: "".join([f"# Typed in from the paper {paper!r}.\n", *lines]).encode()}
 
 

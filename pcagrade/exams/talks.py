@@ -76,7 +76,8 @@ def _on_lines(ranked: Sequence[Answered]) -> Iterator[Prompt]:
 
 
 def _place(answered: Answered) -> str:
-    return f"`{answered.mark.id}` in {answered.release.assignment.name}"
+    with_whom = ", which was group work" * (answered.result.student in answered.release.groups)
+    return f"`{answered.mark.id}` in {answered.release.assignment.name}{with_whom}"
 
 
 def _question(answered: Answered) -> str:

@@ -13,7 +13,7 @@ from pcagrade.parts.base import Part
 
 
 @dataclass(frozen=True)
-class _Chapter:
+class Chapter:
     title: str
     parts: list[Part]
     question: Sections
@@ -21,7 +21,7 @@ class _Chapter:
     plot: Plot | None
 
 
-def _chapters(assignment: Assignment, paper: Paper, solved: bool, no_code: bool = False) -> list[_Chapter]:
+def chapters_of(assignment: Assignment, paper: Paper, solved: bool, no_code: bool = False) -> list[Chapter]:
     sections = []
     for name, variant in paper.variants.items():
         exercise, solution = variant.exercise, paper.solutions[name]
@@ -31,7 +31,7 @@ def _chapters(assignment: Assignment, paper: Paper, solved: bool, no_code: bool 
             plot = exercise.plot(variant.stated) if exercise.plot else None
         worked = assignment.prompts.worked(paper, name) if solved else None
         question = assignment.prompts.question(variant, no_code)
-        sections.append(_Chapter(exercise.title, list(exercise.parts), question, worked, plot))
+        sections.append(Chapter(exercise.title, list(exercise.parts), question, worked, plot))
     return sections
 
 
@@ -42,7 +42,7 @@ def feedback_page(assignment: Assignment, paper: Paper, result: Result, name: st
         name=name,
         result=result,
         marks={part.id: part for part in result.parts},
-        sections=_chapters(assignment, paper, assignment.settings.show_solutions, result.file == TYPED_IN),
+        sections=chapters_of(assignment, paper, assignment.settings.show_solutions, result.file == TYPED_IN),
     )
 
 
@@ -53,5 +53,5 @@ def solution_page(assignment: Assignment, paper: Paper) -> str:
         name="",
         result=None,
         marks={},
-        sections=_chapters(assignment, paper, solved=True),
+        sections=chapters_of(assignment, paper, solved=True),
     )

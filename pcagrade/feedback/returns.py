@@ -10,7 +10,7 @@ from pcagrade.course.assignment import Assignment
 from pcagrade.course.prompts import without_pictures
 from pcagrade.feedback.formulas import as_text
 from pcagrade.feedback.markup import STATUS_WORDS, template
-from pcagrade.feedback.pages import _chapters
+from pcagrade.feedback.pages import chapters_of
 from pcagrade.feedback.text import explanation, plain_maths
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult, Result
@@ -43,7 +43,7 @@ def _cells(assignment: Assignment, paper: Paper, result: Result, name: str) -> I
         return str(block).strip().replace(">\n<", "><").translate(_INERT)
 
     marks = {part.id: part for part in result.parts}
-    chapters = _chapters(assignment, paper, assignment.settings.show_solutions)
+    chapters = chapters_of(assignment, paper, assignment.settings.show_solutions)
     totals = [(each.title, [marks[part.id] for part in each.parts]) for each in chapters]
     yield html(
         "opening", assignment.settings.title, _owner(result, name), result, list(_notes(result)), totals
@@ -66,7 +66,7 @@ def feedback_script(assignment: Assignment, paper: Paper, result: Result, name: 
     lines = [f"{assignment.settings.title}: feedback for {_owner(result, name)}", ""]
     lines += [f"{result.score:g} / {result.max_score:g}", "", *_notes(result)]
     for number, chapter in enumerate(
-        _chapters(assignment, paper, assignment.settings.show_solutions), start=1
+        chapters_of(assignment, paper, assignment.settings.show_solutions), start=1
     ):
         lines += ["", f"{number}. {chapter.title}", "-" * _WIDTH]
         for part in chapter.parts:
@@ -105,5 +105,7 @@ def _notes(result: Result) -> Iterator[str]:
     if result.bonus:
         yield f"Everyone gets a bonus of {result.bonus:g}, up to full marks. {result.bonus_note}"
     if result.late_note:
-        yield result.late_note + f" Before that, you had {result.earned:g}." * bool(result.late_penalty)
+        yield result.late_note + f" Before the penalty, you had {result.earned:g}." * bool(
+            result.late_penalty
+        )
     yield from (f"Some code did not run to its end. {notice}" for notice in result.notices)

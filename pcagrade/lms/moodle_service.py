@@ -74,14 +74,14 @@ class MoodleService:
             )
             participants, seats = {each["id"]: each for each in listed}, []
             for user in self._active_users():
-                if participant := participants.get(user["id"]):
-                    account = str(user["id"])
+                account, participant = str(user["id"]), participants.get(user["id"], {})
+                if participant:
                     self._groups[account] = participant.get("groupid", 0)
-                    ids = {column: user[key] for column, key in _IDS.items() if user.get(key)}
-                    sections = tuple(sorted(html.unescape(each["name"]) for each in user.get("groups", ())))
-                    group = html.unescape(participant.get("groupname", ""))
-                    ids["Moodle account"] = f"moodle-{account}"
-                    seats.append(Seat(account, user["fullname"], ids, sections, group))
+                ids = {column: user[key] for column, key in _IDS.items() if user.get(key)}
+                sections = tuple(sorted(html.unescape(each["name"]) for each in user.get("groups", ())))
+                group = html.unescape(participant.get("groupname", ""))
+                ids["Moodle account"] = f"moodle-{account}"
+                seats.append(Seat(account, user["fullname"], ids, sections, group, bool(participant)))
             return seats
 
     def _active_users(self) -> Iterator[Json]:

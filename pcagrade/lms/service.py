@@ -33,6 +33,8 @@ class Seat:
     ids: Mapping[str, str]
     sections: tuple[str, ...]
     group: str
+    # False for someone who is in the course, but not in this assignment.
+    is_assigned: bool = True
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ from pcagrade.parts.value import Value
 from pcagrade.parts.verdicts import WrongForm
 from pcagrade.plain import Record
 
-_TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), 1) | dict.fromkeys(("false", "f", "no", "n"), 0)
+# A spreadsheet writes these in its own language.
+_TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "wahr", "vrai", "verdadero"), 1)
+_TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "falsch", "faux", "falso"), 0)
 
 
 @dataclass(frozen=True)

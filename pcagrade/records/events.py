@@ -50,6 +50,13 @@ class HandIn(Fields):
         return self.code if self.problem else self.files or self.code
 
 
+class Withdrawn(Fields):
+    """The answers that were typed in for this student were not theirs."""
+
+    kind: Literal["withdrawn"] = "withdrawn"
+    student: str
+
+
 class TimeGiven(Fields):
     """The time of the hand-in with this code, from a table or `by_hand`."""
 
@@ -150,7 +157,7 @@ class Returned(Fields):
     stamp: str = ""
 
 
-OfAStudent = HandIn | TimeGiven | StatusSeen | MarkSet | Reassigned | Settled | Returned
+OfAStudent = HandIn | Withdrawn | TimeGiven | StatusSeen | MarkSet | Reassigned | Settled | Returned
 Event = OfAStudent | Origin | Unmatched | RubricEdited | Dismissed
 
 

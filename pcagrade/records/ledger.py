@@ -8,7 +8,7 @@ from datetime import datetime
 
 from pcagrade.errors import InputError
 from pcagrade.grading.result import ManualMark
-from pcagrade.lms.moodle_status import LmsStatus
+from pcagrade.lms.moodle_status import LmsStatus, Stage
 from pcagrade.parts.verdicts import Cause, RubricItem
 from pcagrade.records.archive import Archive, Run
 from pcagrade.records.events import (
@@ -27,6 +27,7 @@ from pcagrade.records.events import (
     StatusSeen,
     TimeGiven,
     Unmatched,
+    Withdrawn,
 )
 from pcagrade.records.revisions import Decision, Revisions
 from pcagrade.roster.people import Roster
@@ -159,7 +160,16 @@ class Ledger:
         if standing.by_hand or standing.student not in self.groups:
             return []
         latest = {self.sender(e): e for e in self.handins[standing.student] if e.content is Content.WORK}
-        return [each for sender, each in latest.items() if sender != self.sender(standing)]
+        others = (each for sender, each in latest.items() if sender != self.sender(standing))
+        return [each for each in others if not self._is_a_draft_beside(each, standing)]
+
+    def _is_a_draft_beside(self, handin: HandIn, partners: HandIn) -> bool:
+        own, theirs = (self.status(self.sender(each)) for each in (handin, partners))
+        return bool(own and theirs and (own.stage, theirs.stage) == (Stage.DRAFT, Stage.SUBMITTED))
+
+    def upload_of(self, student: str) -> HandIn | None:
+        """The latest that the student sent themselves."""
+        return next((e for e in reversed(self.handins.get(student, ())) if self.sender(e) == student), None)
 
     def runs(self, student: str) -> Iterator[Run]:
         """Newest first. A group's work runs once, under one member's id."""
@@ -182,6 +192,8 @@ class Ledger:
         match event:
             case HandIn():
                 self._take(event)
+            case Withdrawn():
+                self.chosen.pop(student, None)
             case TimeGiven():
                 self.times[student, event.code] = event.submitted_at
                 for other in self._of_partners(self.chosen[student]) if student in self.chosen else ():
@@ -231,6 +243,11 @@ class Ledger:
         current = self.standing(handin.student)
         if current and current.is_chosen and not handin.by_hand and handin in self.handins[handin.student]:
             return _BY_HAND_STANDS
+        if current and not (current.by_hand or handin.by_hand):
+            if self._is_a_draft_beside(handin, current):
+                return f"{self.sender(handin)}'s draft gives way to what {self.sender(current)} submitted."
+            if self._is_a_draft_beside(current, handin):
+                return None
         return _outranked(self._timed(handin), current, self.handins[handin.student]) if current else None
 
     def time_of(self, attempt: HandIn) -> datetime | None:
@@ -321,12 +338,15 @@ class Ledger:
 def _outranked(new: HandIn, current: HandIn, earlier: Sequence[HandIn]) -> str | None:
     if new.by_hand or (new.work == current.work and not _is_before(new, current)):
         return None
+    # A table of answers is mended in place, so the one that is read last is the newest.
+    if new.paper and current.paper:
+        return _BY_HAND_STANDS if current.by_hand else None
     is_work, stands_as_work = new.content is Content.WORK, current.content is Content.WORK
     same = [old for old in earlier if old.work == new.work or old.code == new.code != current.code]
     # Earlier work counts as new if it has been handed in again since.
     is_known = bool(same) and (new in same or not _is_before(current, new))
     is_old = any(_is_before(new, old) for old in earlier if old.content not in _IDLE)
-    if current.by_hand and (new.paper or is_known or is_old or (stands_as_work and not is_work)):
+    if current.by_hand and (is_known or is_old or (stands_as_work and not is_work)):
         return _BY_HAND_STANDS
     # Such a file may be another homework's, and then its time says nothing.
     if (new.content in _IDLE) != (current.content in _IDLE):

@@ -1,5 +1,6 @@
 """`results/`: one folder for each student, all of it made from the records."""
 
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -118,6 +119,9 @@ class ResultStore:
             write_whole(history / f"{number}.json", record.read_bytes())
         write_whole(self.page(published.student), page)
         published.write(record)
+
+    def remove(self, student: str) -> None:
+        shutil.rmtree(self.page(student).parent)
 
     def write_work(self, student: str, listing: str, files: bytes | str | None) -> None:
         # Without the byte-order mark, a browser guesses a text file's encoding.

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from pcagrade.exams.comparison import in_odds
 from pcagrade.files import digest_of
 from pcagrade.grading.result import ManualMark, Result
+from pcagrade.grading.writing import TYPED_IN
 from pcagrade.intake.submission import PLACEHOLDER_ID
-from pcagrade.maths.arrays import to_figures
 from pcagrade.parts.verdicts import Cause, Hold, RubricItem, Status
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.revisions import Decision, Value
@@ -181,8 +182,8 @@ def _identity_concerns(
                 f"The file gives the id {text!r}. It was marked on its owner's variant.",
             )
         return
-    odds = f"1 in {to_figures(1 / match.chance, 2):,.0f}" if match.chance > 1e-6 else "under 1 in a million"
     parts = ", ".join(match.parts)
+    odds = in_odds(match.chance)
     fit = f"{parts} are wrong for this variant and right for {match.source}'s (by chance: {odds})."
     flag = Concern(Kind.COPYING, result.student, fit, match=match)
     if has_the_same_code:
@@ -192,6 +193,10 @@ def _identity_concerns(
             f"If it is a slip, run `pcagrade reassign {result.assignment} {result.student} {match.source}`."
         )
         yield replace(flag, kind=Kind.ANOTHER_ID, text=f"{fit} The file gives that id.", cure=cure)
+    elif result.file == TYPED_IN:
+        yield replace(
+            flag, cure=f"If they sat that paper, type “{result.student} on {match.source}” as their id."
+        )
     else:
         yield flag
 

@@ -34,7 +34,10 @@ _DESCRIPTION = re.compile(
     r"[(\[<].*[)\]>]|\W*|(?i:text|string|number|points?|pts|units?|required|optional|e\.g\..*)"
 )
 _SHORTEST_TELLING_NUMBER = 4
-_NO_GROUP = re.compile(r"(?i)\W*(n\W?a|none|null|nan|tb[acd]|solo|alone|no groups?|default group)?\W*")
+_NO_GROUP = re.compile(
+    r"(?i)\W*(n\W?a|none|null|nan|tb[acd]|solo|alone|individual|"
+    r"un(assigned|grouped)|not assigned|no groups?|default group)?\W*"
+)
 _WORKSHEET_COLUMNS = 7
 _PARTICIPANT = re.compile(r"[^\W\d_a-z][^\W\d_]{5,}[/:*]?[^\W\d_]* ?|[^\0-\x7f]+ ?")
 _Shared = TypeVar("_Shared")

@@ -22,9 +22,9 @@ from pcagrade.feedback.markup import STATUS_WORDS
 from pcagrade.feedback.text import explanation, plain_maths
 from pcagrade.grading.grade import grade, unreadable_result
 from pcagrade.grading.marking import mark
+from pcagrade.grading.notation import value_in
 from pcagrade.grading.paper import Paper
 from pcagrade.grading.result import PartResult
-from pcagrade.grading.writing import value_in
 from pcagrade.intake.archives import UnreadableSubmission
 from pcagrade.intake.submission import read_own_work
 from pcagrade.parts.base import Part

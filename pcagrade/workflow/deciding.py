@@ -113,17 +113,24 @@ def import_sheet(course: Course, name: str, path: Path) -> Decided:
     """One bad row refuses the whole sheet."""
     with course.locked():
         books = Books(course, name)
-        events: dict[tuple[str, str], MarkSet] = {}
+        events: dict[tuple[tuple[str, ...], str], MarkSet] = {}
         left = []
         for row in filled_rows(path):
             try:
                 found = _decision_in(books, row, os.path.relpath(path, course.root))
                 if isinstance(found, str):
                     left.append(f"{row.place}: {found}")
-                elif found and events.setdefault((found.student, found.part), found) != found:
-                    raise InputError(
-                        f"{row.student} already has another mark for {row.part} in this sheet. Keep one."
-                    )
+                elif found:
+                    first = events.setdefault((books.ledger.members(found.student), found.part), found)
+                    if first.mark != found.mark:
+                        who = (
+                            row.student
+                            if first.student == found.student
+                            else f"Their partner {first.student}"
+                        )
+                        raise InputError(
+                            f"{who} already has another mark for {row.part} in this sheet. Keep one."
+                        )
             except InputError as error:
                 raise InputError(f"{row.place}: {error}") from error
         return books.decide(list(events.values()), left)

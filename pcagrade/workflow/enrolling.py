@@ -1,7 +1,7 @@
 """Keeping a release in step with an LMS's list of students."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from pcagrade.course.folder import SECRET_FILE, Course
@@ -10,9 +10,10 @@ from pcagrade.errors import InputError
 from pcagrade.ids import match_key, unusable_because
 from pcagrade.lms.service import Seat, Task
 from pcagrade.release.identities import merged
-from pcagrade.release.stored import StoredRelease
+from pcagrade.release.stored import Release, StoredRelease
 from pcagrade.roster.people import Roster, Student
 from pcagrade.roster.tables import column_key
+from pcagrade.workflow.opening import open_assignment
 from pcagrade.workflow.progress import Progress
 from pcagrade.workflow.releasing import Released, release_assignment
 
@@ -44,7 +45,8 @@ def enrol(
     jobs: int | None,
     progress: Progress,
 ) -> Enrolled:
-    if not seats:
+    present = {match_key(value) for seat in seats for value in seat.ids.values()}
+    if not (seats := [seat for seat in seats if seat.is_assigned]):
         raise InputError(f"{task.lms} shows this token no students in {task.title!r}.")
     own = _released_roster(course, name)
     column = _id_column(course, task, seats, own)
@@ -60,7 +62,10 @@ def enrol(
             "group assignment with its groups, or release it from a roster that has them."
         )
     staying = {student.id for student in known}
-    gone = [each for each in own.students if each.id not in staying and task.shows_everyone]
+    absent = (each for each in own.students if each.id not in staying and each.keys.isdisjoint(present))
+    gone = list(absent) if task.shows_everyone else []
+    may_write = not dry_run and (course.root / SECRET_FILE).exists()
+    elsewhere = _dropped_elsewhere(course, name, present) if may_write and task.shows_everyone else []
     active = (
         replace(new, sections=e.sections, group=e.group)
         for new, e in zip(listed.students, known, strict=True)
@@ -70,11 +75,11 @@ def enrol(
         roster,
         {student.id: seat.account for student, seat in zip(known, usable, strict=True)},
         added=[each.id for each in known if each.id not in before or before[each.id].has_dropped],
-        dropped=[each.id for each in gone if not each.has_dropped],
+        dropped=list(dict.fromkeys([*(each.id for each in gone if not each.has_dropped), *elsewhere])),
         regrouped=[each.id for each in known if before.get(each.id, each).group != each.group],
         without_an_id=[seat.name for seat in seats if unusable_because(seat.ids.get(column, ""))],
     )
-    if not done.dropped and all(before.get(each.id) == each for each in known):
+    if all(each.has_dropped for each in gone) and all(before.get(each.id) == each for each in known):
         return done
     if dry_run or (before and not (course.root / SECRET_FILE).exists()):
         waiting = {*done.added, *done.regrouped}
@@ -84,11 +89,32 @@ def enrol(
     return replace(done, released=release_assignment(course, name, roster, jobs, progress))
 
 
+def _dropped_elsewhere(course: Course, name: str, present: Set[str]) -> list[str]:
+    """Notes in the other releases who has left or come back, and returns those who have just left."""
+    releases = [_as_stored(course, other) for other in course.released_names() if other != name]
+    people = {each.id: each for release in releases for each in release.roster.students}
+    # Otherwise they go by ids that the LMS does not know.
+    if 2 * sum(each.keys.isdisjoint(present) for each in people.values()) > len(people):
+        return []
+    left = []
+    for release in releases:
+        changed = {
+            student: entry.model_copy(update={"student": replace(entry.student, has_dropped=has_left)})
+            for student, entry in release.entries.items()
+            if (has_left := entry.student.keys.isdisjoint(present)) != entry.student.has_dropped
+        }
+        if changed:
+            release.changed(changed).save(course)
+        left += [student for student, entry in changed.items() if entry.student.has_dropped]
+    return left
+
+
+def _as_stored(course: Course, name: str) -> Release:
+    return Release(open_assignment(course, name), StoredRelease.read(course.release_file(name)))
+
+
 def _released_roster(course: Course, name: str) -> Roster:
-    if not course.release_file(name).exists():
-        return Roster("", ())
-    stored = StoredRelease.read(course.release_file(name))
-    return Roster(stored.id_column, tuple(entry.student for entry in stored.entries))
+    return _as_stored(course, name).roster if course.release_file(name).exists() else Roster("", ())
 
 
 def _student(seat: Seat, column: str) -> Student:

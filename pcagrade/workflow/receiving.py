@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,16 @@ from pcagrade.intake.layouts import DownloadFormat, is_like_a_group, of_groups
 from pcagrade.intake.submission import Submission, gather
 from pcagrade.lms import blackboard, brightspace, canvas, moodle
 from pcagrade.lms.moodle_status import LmsStatus, Stage, statuses
-from pcagrade.records.events import Content, Event, HandIn, Origin, StatusSeen, TimeGiven, Unmatched
+from pcagrade.records.events import (
+    Content,
+    Event,
+    HandIn,
+    Origin,
+    StatusSeen,
+    TimeGiven,
+    Unmatched,
+    Withdrawn,
+)
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.standings import NOT_SUBMITTED
 from pcagrade.release.stored import Release
@@ -32,6 +42,7 @@ from pcagrade.workflow.typing_in import typed_table
 
 # In a smaller download, a few mishaps can make up all of it.
 _FEWEST_FOR_A_VERDICT = 8
+_EMPTIED = "This row is empty, but the answers that were typed in before still stand."
 
 
 @dataclass
@@ -52,13 +63,18 @@ class Receipt:
         if reason := self.ledger.passed_over(handin):
             self.passed_over[handin.student] = reason
         known, current = self.ledger.handins.get(handin.student, ()), self.ledger.standing(handin.student)
-        if handin not in known or (not reason and current and current.work != handin.work):
+        if handin not in known or not (reason or (current and current.work == handin.work)):
             self.note(handin)
 
     def came_from(self, handin: HandIn, names: tuple[str, ...]) -> None:
         origin = Origin(student=handin.student, work=handin.work, names=names)
         if names and origin not in self.ledger.origins.get(handin.student, ()):
             self.note(origin)
+
+    def give_time(self, student: str, work: HandIn, time: datetime) -> None:
+        row = TimeGiven(student=student, code=work.code, submitted_at=time)
+        if self.ledger.times.get((student, work.code)) != time and not self.ledger.is_overruled(row):
+            self.note(row)
 
     def keep(self, by: str = "") -> None:
         self.ledger.archive.keep_staged()
@@ -82,8 +98,10 @@ def receive(
     if path and not path.exists():
         raise InputError(f"There is no {path}. Check the path.")
     if path and is_a_table(path, may_be_code=bool(owner)):
-        typed, nobodys = typed_table(release, ledger, path, owner)
-        found, read = Collection((), tuple(nobodys)), [(handin, None) for handin in typed]
+        typed = typed_table(release, ledger, path, owner)
+        found, read = Collection((), tuple(typed.unmatched)), [(handin, None) for handin in typed.handins]
+        receipt.note(*(Withdrawn(student=each) for each in typed.emptied if owner))
+        receipt.passed_over |= {each: _EMPTIED for each in typed.emptied if not owner}
     elif path and owner:
         own_files = partial(gather, path, with_helpers=True)
         read = [_handin(release, ledger, own_files, student=owner, by_hand=True)]
@@ -102,7 +120,7 @@ def receive(
         raise InputError(f"{times} has no time for anyone on the roster. Check its ids and times.")
     unmatched = [each for each in ledger.unmatched.files if not (table and each[1] == NOBODYS_TIME)]
     kept = ledger.unmatched.kept
-    if path and not owner:
+    if path and read and not owner:
         refuse_another_download(release, ledger, path, read)
         unmatched, kept = list(found.unmatched), _work_among(release, ledger, found.strays)
     if (
@@ -130,14 +148,28 @@ def receive(
             )
         elif status:
             receipt.note(*status_events(ledger, each, status, handin))
-        elif work and time and ledger.times.get((each, work.code)) != time:
-            row = TimeGiven(student=each, code=work.code, submitted_at=time)
-            receipt.note(*[row] * (not ledger.is_overruled(row)))
+        elif work and time and each not in ledger.groups:
+            receipt.give_time(each, work, time)
         if handin:
             receipt.take(handin)
+    for group in dict.fromkeys(ledger.groups.values()):
+        if not (path or owner) or any(member in handins or member == owner for member in group):
+            rows = {m: time for m in group if m not in seen and (time := given.by_student.get(m))}
+            _time_the_group(receipt, rows, handins)
     about = handins if path else [owner] if owner else ledger.handins
     receipt.students = {member for student in about for member in ledger.members(student)}
     return receipt
+
+
+def _time_the_group(receipt: Receipt, rows: Mapping[str, datetime], handins: Mapping[str, HandIn]) -> None:
+    """A row is about its student's own upload, or else the group's. Of equal files, the first counts."""
+    ledger, timed = receipt.ledger, dict[str, tuple[str, HandIn, datetime]]()
+    own = {member: handins.get(member) or ledger.upload_of(member) for member in rows}
+    for member in sorted(rows, key=lambda member: (own[member] is None, rows[member].timestamp())):
+        if work := own[member] or ledger.standing(member):
+            timed.setdefault(work.code, (member, work, rows[member]))
+    for each in timed.values():
+        receipt.give_time(*each)
 
 
 def as_in(sheet: Table, roster: Roster, ledger: Ledger) -> Roster:

@@ -32,7 +32,8 @@ from pcagrade.workflow.progress import Progress, unseen
 class Released:
     """`kept` pairs each edited handout that was replaced with the copy that was kept of it.
 
-    `practice` has a line on each exercise that went out for practice.
+    `practice` has a line on each exercise that went out for practice. `regrouped` names those whose
+    partners have changed, and whose marks may change with them.
     """
 
     release: Release
@@ -40,6 +41,7 @@ class Released:
     renamings: list[Renaming]
     kept: list[tuple[Path, Path]]
     practice: list[str]
+    regrouped: list[str]
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,8 @@ def release_assignment(
         whole, stocked = practice.handed_out(course)
         practice.refuse_giveaways(assignment, whole)
         earlier = stored_release(course, assignment) or empty_release(assignment, roster.id_column, secret)
-        students, renamings = merged(
-            earlier.roster, roster, has_work=bool(open_ledger(course, earlier).handins)
-        )
+        handins = open_ledger(course, earlier).handins
+        students, renamings = merged(earlier.roster, roster, has_work=bool(handins))
         if assignment.settings.groups and not any(
             each.group for each in (*students, *earlier.roster.students)
         ):
@@ -102,9 +103,14 @@ def release_assignment(
         )
         kept = _hand_out(course, release, earlier, offer, processes)
         course.record_id_column(roster.id_column)
-    return Released(
-        release, len(release.entries) - len(earlier.entries), renamings, kept, list(offer.report())
-    )
+    regrouped = [
+        student
+        for student in earlier.entries
+        if (partners := {*release.groups.get(student, ())} ^ {*earlier.groups.get(student, ())})
+        and any(handins.get(each) for each in (student, *partners))
+    ]
+    added = len(release.entries) - len(earlier.entries)
+    return Released(release, added, renamings, kept, list(offer.report()), regrouped)
 
 
 def _hand_out(

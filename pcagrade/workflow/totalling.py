@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pcagrade.course.folder import Course
@@ -101,9 +101,7 @@ def _weights(course: Course, registers: Mapping[str, Register]) -> Mapping[str, 
 def _people(course: Course, registers: Mapping[str, Register]) -> Iterator[tuple[Student, bool]]:
     """Each person once, though a later roster may call them by a new id, and whether they have dropped."""
     rosters = [each.release.roster for each in registers.values()]
-    for name in course.settings.dropped:
-        if not any(roster.find(name) for roster in rosters):
-            raise InputError(f"course.toml: dropped: {name!r} is on no roster. Check the id.")
+    course.refuse_unknown_ids()
     seen: set[str] = set()
     # One who has changed their id has both where they had the old one.
     for student in sorted((s for roster in rosters for s in roster.students), key=lambda s: -len(s.aliases)):
@@ -127,16 +125,21 @@ def _grade(student: Student, name: str, registers: Mapping[str, Register]) -> Gr
     register = registers[name]
     if (person := register.release.roster.find_again(student)) is None:
         return Grade(None, "not released to them")
-    resits = []
+    resits, missed = [], ""
     for other, each in registers.items():
         resit, again = each.release.assignment.settings.resit, each.release.roster.find_again(student)
-        if resit and resit.of == name and again and each.ledger.standing(again.id):
-            resits.append(_grade(student, other, registers))
-    if resits := [each for each in resits if not each.is_excused]:
+        if resit and resit.of == name and again:
+            grade = _grade(student, other, registers)
+            if grade.note == State.NOTHING_HANDED_IN:
+                missed = "the resit is not handed in"
+            elif not grade.is_excused:
+                resits.append(grade)
+    if resits:
         # One that is unfinished may yet be the best.
         best = max(resits, key=lambda each: (each.percent is None, each.percent))
         return Grade(best.percent, f"resit {best.note}".strip())
-    return _graded(register, register.stored_standing(person.id))
+    first = _graded(register, register.stored_standing(person.id))
+    return replace(first, note=", and ".join(filter(None, (first.note, missed))))
 
 
 def _graded(register: Register, standing: Standing) -> Grade:

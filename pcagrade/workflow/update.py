@@ -61,6 +61,8 @@ class Move:
     @property
     def why(self) -> str:
         before, after = self.before, self.after
+        if not after.parts:
+            return "no work is theirs any more"
         reasons = [
             reason for name, reason in _CAUSES.items() if before.inputs.get(name) != after.inputs.get(name)
         ]
@@ -137,6 +139,7 @@ class Updater(Register):
         assignment = release.assignment
         if problem := assignment.settings.late.problem_with(release.roster):
             raise InputError(f"{course.assignment_file(name)}: late: {problem}.")
+        course.refuse_unknown_ids()
         self.enrolled = [each.id for each in release.roster.students if not course.has_lost(each)]
         self._course, self._running, self._dry_run = course, running, dry_run or not course.is_writable
         self.store = ResultStore(course.results(name))
@@ -192,6 +195,8 @@ class Updater(Register):
                     for marked in self._run(running, jobs(students, may_run)):
                         finish(self._store_one(pending.pop(marked.automatic.student), marked, done))
         done.standings = [self.standing(each, handins[each], results.get(each)) for each in self.enrolled]
+        for student in (each for each in self.enrolled if not self.ledger.standing(each)):
+            self._unpublish(student, done)
         done.moves.sort(key=lambda move: move.after.student)
         similar = self.comparison.findings(done.standings, running.processes or available_cores())
         done.concerns = concerns(release, self.ledger, done.standings, passed_over or {}, similar)
@@ -203,6 +208,14 @@ class Updater(Register):
                 class_report(release, done.standings, done.concerns, similar),
             )
         return done
+
+    def _unpublish(self, student: str, done: Update) -> None:
+        """For someone whose answers were taken back, or who has left the group whose work it was."""
+        if before := self.store.read(student):
+            nothing = {"score": None, "parts": ()}
+            done.moves.append(Move(before, before.model_copy(update=nothing)))
+            if not self._dry_run:
+                self.store.remove(student)
 
     def _run(self, running: Running, jobs: Iterator[Job]) -> Iterator[Marked]:
         private = (self._course.root.resolve(), *running.private)

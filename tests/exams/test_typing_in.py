@@ -4,7 +4,8 @@ import pytest
 from pcagrade.authoring import Boolean, Choice, Integer, Number, Record, Statements, Subspace, Vector
 from pcagrade.course.folder import Course
 from pcagrade.errors import InputError
-from pcagrade.grading.writing import grade_writing, value_in
+from pcagrade.grading.notation import value_in
+from pcagrade.grading.writing import grade_writing
 from pcagrade.parts.base import Question
 from pcagrade.release.solve import simulated_answers
 from pcagrade.workflow.examining import print_papers
@@ -15,6 +16,7 @@ from tests.exams.conftest import STUDENTS
 from tests.exams.sitting import as_written, graded, paper_called, right_answers, table
 from tests.support import (
     append,
+    edit,
     new_course,
     pcagrade,
     refusal,
@@ -69,6 +71,7 @@ def test_the_same_answers_get_the_same_marks_from_paper_and_from_a_file(root, tm
             0.875,
             "0.875|0,875|.875|7/8|87.5%|87,5 %|x = 7/8 ≈ 0.875|8.75e-1|8.75×10^-1|8.75 x 10⁻¹",
         ),
+        (Number("x"), 0.875, "7/8 ≈ 0.9|8,75·10⁻¹|0.875 = 87.5%"),
         (Number("x"), -2 * ROOT_5, "−2√5|-2 sqrt(5)|-2*5^0.5|-√20|–10/√5|-√(16+4)"),
         (Number("x"), 1250.5, "1250.5|1,250.5|1.250,5|1 250,5"),
         (Integer("x"), 3, "3|3.0|k=3|3."),
@@ -94,19 +97,44 @@ def test_an_answer_is_read_as_people_write_it(part, value, texts):
         assert read == value if isinstance(value, str | bool) else np.allclose(read, value), text
 
 
-@pytest.mark.parametrize(
-    "text", ["1,250", "?", "2027-10-12", "02-Jan", "1/2/2027", "3 or 4", "1 1/2", "(2.5)", "exit()"]
-)
-def test_what_cannot_be_read_is_held_and_not_a_zero(shared_exam, text):
-    result = grade_writing(paper_called(shared_exam, "ada"), {"total_variance": text})
-    assert result.part("total_variance").is_held and result.score is None
-    assert ("a date" in result.part("total_variance").message) == ("20" in text or "Jan" in text)
+def test_what_is_not_clear_is_held_and_not_a_zero(shared_exam):
+    paper = paper_called(shared_exam, "ada")
+    unclear = (
+        "1,250|?|2027-10-12|02-Jan|1/2/2027|46606|3 or 4|1 1/2|28-5/9|(2.5)|9·6|100/2√58|<=6|2 = 5|exit()"
+    )
+    for part, text in [*(("total_variance", each) for each in unclear.split("|")), ("scree_claims", "a-c")]:
+        result = grade_writing(paper, {part: text}).part(part)
+        assert result.is_held and ("a date" in result.message) == (text[:2] in ("20", "02", "1/", "46")), text
 
 
 def test_a_table_with_decimal_commas_settles_what_a_comma_means(root):
     blank = dict.fromkeys(right_answers(root, "ada"), "")
     graded(root, {"ada": blank | {"total_variance": "1,250", "explained_fraction": "0,5"}}, delimiter=";")
     assert result_of(root, "ada", "exam")["parts"]["total_variance"]["value"] == 1.25
+    graded(root, {"ada": blank | {"total_variance": "1.250", "explained_fraction": "0,5"}}, delimiter=";")
+    assert result_of(root, "ada", "exam")["parts"]["total_variance"]["status"] == "held"
+
+
+def test_a_table_can_be_mended_back_and_forth_and_outlasts_changes_of_the_assignment(root):
+    rows = {each: right_answers(root, each) | {PROOF: "4"} for each in ("ada", "bob")}
+    for points, score in (("4", FULL), ("1", "23.5"), ("4", FULL)):
+        graded(root, rows | {"ada": rows["ada"] | {PROOF: points}})
+        assert scores(root, "exam")["ada"] == score
+    settings = root / "assignments/exam.toml"
+    edit(settings, f"{PROOF} = 4", f"{PROOF} = 2")
+    edit(settings, '{ name = "scree" }', '{ name = "scree", omit = ["scree_claims"] }')
+    graded(root, rows | {"cy": right_answers(root, "cy") | {PROOF: "2", "scree_claims": ""}})
+    assert scores(root, "exam")["ada"] == scores(root, "exam")["cy"] == "23.5"
+    edit(settings, ', omit = ["scree_claims"]', "")
+    assert "scree_claims: This part was not asked for" in pcagrade("grade", "exam", cwd=root).stdout
+    assert scores(root, "exam") == {"ada": "24.5", "bob": "24.5", "cy": "", "dee": ""}
+    # Bob's answers were somebody else's.
+    emptied = table(root, rows | {"bob": dict.fromkeys(rows["bob"], "")})
+    assert "Passed over: bob: This row is empty" in pcagrade("grade", "exam", emptied, cwd=root).stdout
+    assert "bob: 24.5 → no score" in pcagrade("grade", "exam", emptied, "--student", "bob", cwd=root).stdout
+    assert scores(root, "exam")["bob"] == "" and not (root / "results/exam/students/bob").exists()
+    graded(root, rows | {"bob": rows["bob"] | {PROOF: "2"}})
+    assert scores(root, "exam")["bob"] == "24.5"
 
 
 def test_a_proof_takes_its_text_or_a_markers_points_or_waits(root):

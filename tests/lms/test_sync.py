@@ -520,7 +520,7 @@ def test_nobody_gets_a_grade_for_the_work_of_another_group_or_of_all_who_have_no
 
 @only_canvas
 def test_a_clone_with_no_records_of_earlier_work_spends_no_slip_day_twice_and_a_resit_stays_small(week):
-    edit(week.root / "course.toml", "lms_course", "slip_days = 1\nlms_course")
+    edit(week.root / "course.toml", "# slip_days = 3", "slip_days = 1")
     write(
         week.root / "assignments/next.toml",
         (week.root / "assignments/pca.toml").read_text().replace("-05T", "-12T"),

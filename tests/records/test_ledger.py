@@ -8,7 +8,7 @@ import pytest
 
 from pcagrade.records.archive import Archive
 from pcagrade.records.events import Content, HandIn
-from pcagrade.records.ledger import Ledger
+from pcagrade.records.ledger import Carried, Ledger
 from pcagrade.roster.people import Roster, Student
 from pcagrade.workflow.receiving import Receipt
 
@@ -29,7 +29,9 @@ MENDED = handin("mended", by_hand=True)
 
 
 def standing_after(history):
-    receipt = Receipt(Ledger(Archive(Path("/nonexistent/records/pca")), ROSTER, lambda part: ()))
+    receipt = Receipt(
+        Ledger(Archive(Path("/nonexistent/records/pca")), ROSTER, lambda part: (), {}, Carried())
+    )
     for each in history:
         receipt.take(each)
     return receipt.ledger.standing("ada")

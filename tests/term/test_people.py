@@ -1,11 +1,13 @@
 """Groups, sections, slip days, drops, resits, totals and next term, each at its edges."""
 
 import shutil
+from datetime import datetime
 
 import pytest
 
 from pcagrade.course.folder import Course
 from pcagrade.roster.people import read_roster
+from tests.lms.samples import Participant, Person, write_worksheet
 from tests.support import (
     append,
     edit,
@@ -80,9 +82,12 @@ def test_a_pair_shares_its_numbers_its_hand_in_and_its_marks(root):
     assert "Needs a human" not in grade(root, "hw") and list(scores(root, "hw").values())[:2] == ["4.75"] * 2
     pcagrade("sheet", "hw", "k_needed", "--out", "sheet.csv", cwd=root)
     assert len(rows_of(root / "sheet.csv")) == 1
+    write(root / "both.csv", "id,part,points\nada,k_needed,1\nbob,k_needed,0\n")
+    assert "partner ada already has" in refusal("mark", "hw", "--sheet", "both.csv", cwd=root)
     # Someone who joins gets the group's numbers and work, and one who leaves takes only their own.
-    assignment(root, "hw", "groups = true", "id,group\neve,One\nada,Two\n" + "bob,One\ncy,\ndee,\n")
-    grade(root, "hw")
+    said = assignment(root, "hw", "groups = true", "id,group\neve,One\nada,Two\nbob,One\ncy,\ndee,\n")
+    assert "1 group, and 3 working alone" in said and "other partners: ada, bob." in said
+    assert "ada: 4.75 → no score" in grade(root, "hw")
     assert numbers(root, "eve") == numbers(root, "bob")
     assert scores(root, "hw") == {"ada": "", "bob": "4.75", "cy": "", "dee": "", "eve": "4.75"}
 
@@ -92,8 +97,40 @@ def test_the_later_of_two_partners_files_counts_and_with_no_times_it_is_held(roo
     work(root, "hw", "ada"), work(root, "hw", "bob", k_needed="0")
     assert "ada and bob" in grade(root, "hw").replace("bob and ada", "ada and bob")
     assert scores(root, "hw")["ada"] == scores(root, "hw")["bob"] == ""
-    grade(root, "hw", ada=3, bob=2)
+    write(root / "times.csv", "id,time\nada,2026-10-03 11:00\nbob,2026-10-02 11:00\n")
+    pcagrade("grade", "hw", "--times", "times.csv", cwd=root)
     assert scores(root, "hw")["ada"] == scores(root, "hw")["bob"] == "5.0"
+
+
+@pytest.mark.parametrize(
+    ("senders", "days", "score"),
+    [
+        (["ada"], {"bob": 6}, "4.0"),
+        (["ada", "bob"], {"ada": 5, "bob": 8}, "5.0"),
+        (["bob"], {"ada": 9, "bob": 5}, "5.0"),
+    ],
+)
+def test_a_groups_time_is_that_of_the_first_upload_of_its_work(root, senders, days, score):
+    assignment(root, "hw", f"groups = true\n{LATE.format(5)}")
+    for student in senders:
+        work(root, "hw", student)
+    assert "Needs a human" not in grade(root, "hw", **days)
+    assert scores(root, "hw")["ada"] == scores(root, "hw")["bob"] == score
+
+
+@pytest.mark.parametrize(("submitting", "drafting"), [("ada", "bob"), ("bob", "ada")])
+def test_a_partners_later_draft_gives_way_to_what_was_submitted(root, submitting, drafting):
+    assignment(root, "hw", "groups = true", "id,email,group\nada,ada@example.edu,1\nbob,bob@example.edu,1\n")
+    work(root, "hw", submitting), work(root, "hw", drafting, k_needed="0")
+    people = {
+        name: Person(name, name, "Simulated", number) for number, name in enumerate(("ada", "bob"), start=1)
+    }
+    rows = [
+        Participant(people[submitting]),
+        Participant(people[drafting], "Draft (not submitted)", datetime(2026, 10, 6)),
+    ]
+    pcagrade("grade", "hw", "in-hw", "--times", write_worksheet(root / "sheet.csv", rows, None), cwd=root)
+    assert scores(root, "hw") == {"ada": "5.0", "bob": "5.0"}
 
 
 def test_partners_who_pair_up_after_the_release_keep_their_numbers_and_use_either(root):
@@ -163,6 +200,8 @@ def test_a_student_who_drops_leaves_the_reports_and_can_come_back(root):
     assert [row["id"] for row in rows_of(root / "paper/answers.csv")] == ["bob", "cy"]
     edit(root / "course.toml", '"ada"', '"adda"')
     assert "'adda' is on no roster" in refusal("totals", "--out", "term.csv", cwd=root)
+    assert "'adda' is on no roster" in refusal("grade", "hw", cwd=root)
+    edit(root / "course.toml", ', "adda"', "")
     pcagrade("grade", "hw", cwd=root)
     assert scores(root, "hw")["ada"] == "5.0"
 
@@ -187,7 +226,11 @@ def test_a_resit_has_new_numbers_and_keeps_the_better_score(root):
         "utf-8"
     )
     pcagrade("settle", "hw", cwd=root)
-    resat = {"ada": ("100.0", "hw: resit"), "bob": ("80.0", ""), "dee": ("100.0", "hw: resit")}
+    resat = {
+        "ada": ("100.0", "hw: resit"),
+        "bob": ("80.0", "hw: the resit is not handed in"),
+        "dee": ("100.0", "hw: resit"),
+    }
     assert totals(root) == resat | {"cy": ("80.0", "hw: resit")}
     assert "keeps the better score" in refusal("resit", "hw", "cy", "--keep", "latest", cwd=root)
     edit(root / "assignments/hw-resit.toml", "better", "latest")

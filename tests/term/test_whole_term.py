@@ -48,6 +48,11 @@ class Set:
     def group_of(self, person):
         return next((name for name, members in (self.groups or {}).items() if person in members), "")
 
+    def how_late(self, person):
+        """In Moodle's words. Work comes in at 11, and is due at 12."""
+        days = self.work[person][0] - self.due_for(person) - 1 if self.is_late(person) else None
+        return "" if days is None else f" - {f'{days} days ' * bool(days)}23 hours late"
+
     def is_late(self, person):
         return bool(self.due and self.work[person][0] > self.due_for(person))
 
@@ -181,11 +186,7 @@ class ByFiles(Route):
         for p in self.enrolled:
             team = set_.groups[set_.group_of(p)] if set_.groups else [p]
             sender = next((each for each in team if each in set_.work), None)
-            status = (
-                "Submitted for grading" + " - 1 day late" * set_.is_late(sender)
-                if sender
-                else "No submission"
-            )
+            status = "Submitted for grading" + set_.how_late(sender) if sender else "No submission"
             who = [
                 f"Participant {p.number}",
                 *[f"{p.first} {p.last}", p.email] * (not set_.is_anonymous),

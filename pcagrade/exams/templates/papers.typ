@@ -20,7 +20,10 @@
 #let part(number, id, points, question, lines, ticks) = block(breakable: lines > 5, above: 1.3em, width: 100%)[
   #block(sticky: true)[#strong(number) #h(0.5em) #text(fill: faint, size: 9pt)[#raw(id) #h(1fr) #points]]
   #question
-  #block(above: 0.8em, space(lines, ticks))
+  #block(above: 0.8em, breakable: false)[
+    #if lines > 5 { text(fill: faint, size: 9pt)[Your answer to #number] }
+    #space(lines, ticks)
+  ]
 ]
 
 #let exercise(title, introduction, parts) = {
