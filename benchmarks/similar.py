@@ -46,7 +46,7 @@ def _copydetect(root: Path) -> Cost:
 
 
 def find_copies(root: Path) -> None:
-    class_ = written_class()
+    class_ = written_class("unseen_class.toml")
     course = Class(root, len(class_), essay=True)
     course.release()
     score(course, dict(zip(course.released.entries, class_, strict=True)))

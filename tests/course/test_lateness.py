@@ -76,7 +76,7 @@ def test_a_time_that_the_lms_does_not_call_late_needs_review():
 )
 def test_the_lms_can_extend_a_due_time_and_never_shorten_it(lms_due, days):
     handed_in = datetime(2026, 10, 7, 12)
-    assert assess(LatePolicy(**BERLIN), ADA, handed_in, None, datetime.fromisoformat(lms_due)).days == days
+    assert assess(LatePolicy(**BERLIN), ADA, handed_in, None, [datetime.fromisoformat(lms_due)]).days == days
 
 
 def test_no_policy_has_nothing_to_say():
@@ -86,7 +86,8 @@ def test_no_policy_has_nothing_to_say():
 def test_mistyped_and_shared_names_are_unknown():
     roster = Roster("id", (ADA, Student("bob", "", {"email": "ada@example.edu"})))
     policy = LatePolicy(**BERLIN, extensions={"adda": "2026-10-08T23:59"}, excused=["BOB", "ada@example.edu"])
-    assert policy.unknown_students(roster) == ["adda", "ada@example.edu"]
+    assert "'adda' is not on the roster" in policy.problem_with(roster)
+    assert "'ada@example.edu'" in policy.model_copy(update={"extensions": {}}).problem_with(roster)
 
 
 def test_a_policy_survives_being_stored():

@@ -137,7 +137,7 @@ def test_a_wrong_call_names_its_cause(small_course, command, cause):
 
 def test_a_broken_template_is_named_with_its_line(small_course):
     edit(small_course / "assignments/prompts/spectrum.md.j2", "{{ m }}", "{{ mm }}")
-    assert "spectrum.md.j2, line 11: 'mm' is undefined" in refusal(
+    assert "spectrum.md.j2, line 13: 'mm' is undefined" in refusal(
         "release", "pca", "--roster", "roster.csv", cwd=small_course
     )
 

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import openpyxl
 import pytest
+from pydantic import TypeAdapter
 
 from pcagrade.errors import InputError
 from pcagrade.numerals import parse_number
@@ -93,7 +94,7 @@ def test_an_lms_export_gives_the_id_that_students_know(tmp_path, lms):
     roster = read_roster(write_sheet(lms, tmp_path / "export.csv"))
     assert [student.id for student in roster.students] == [person.id_in(lms) for person in CLASS]
     stored = json.loads(json.dumps(dataclasses.asdict(roster)))
-    assert tuple(Student(**fields) for fields in stored["students"]) == roster.students
+    assert TypeAdapter(tuple[Student, ...]).validate_python(stored["students"]) == roster.students
 
 
 def test_a_canvas_export_with_its_columns_moved_and_its_numbers_rewritten(tmp_path):

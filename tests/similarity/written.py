@@ -1,4 +1,4 @@
-"""The model-written class of tests/corpus/class: honest hand-ins, and disguised copies of some of them."""
+"""The model-written classes of tests/corpus: honest hand-ins, and disguised copies of some of them."""
 
 import re
 import tomllib
@@ -41,8 +41,8 @@ class Written:
         ]
 
 
-def written_class():
-    return [Written(**each) for each in tomllib.loads((CORPUS / "class.toml").read_text("utf-8"))["student"]]
+def written_class(file="class.toml"):
+    return [Written(**each) for each in tomllib.loads((CORPUS / file).read_text("utf-8"))["student"]]
 
 
 def outcome(class_, flagged):
