@@ -15,7 +15,7 @@ from pcagrade.parts.base import Question
 from pcagrade.release.stored import Entry, MarkScheme
 
 _LAYOUT = Path(__file__).with_name("templates") / "papers.typ"
-_BATCH_CHARACTERS = 100_000
+_BATCH_CHARACTERS = 25_000
 _SIZES = {"a4": "a4", "letter": "us-letter"}
 
 
@@ -78,7 +78,7 @@ def _values(question: Question) -> tuple[str, str]:
 def _pdf(title: str, size: str, pieces: Iterable[str], on_new_sheets: bool) -> bytes:
     setup = f"#set page({string(_SIZES[size])}, margin: 20mm)\n{_LAYOUT.read_text('utf-8')}\n"
     whole, stream = PdfWriter(), io.BytesIO()
-    for batch in _batches(pieces):
+    for batch in _batches(pieces, _BATCH_CHARACTERS // (1 if on_new_sheets else 2)):
         if on_new_sheets and len(whole.pages) % 2:
             whole.add_blank_page()
         source = setup + ("\n#next-sheet\n" if on_new_sheets else "\n").join(batch)
@@ -89,11 +89,11 @@ def _pdf(title: str, size: str, pieces: Iterable[str], on_new_sheets: bool) -> b
     return stream.getvalue()
 
 
-def _batches(pieces: Iterable[str]) -> Iterator[list[str]]:
-    """Typst holds about a megabyte for each page until it has set them all."""
+def _batches(pieces: Iterable[str], characters: int) -> Iterator[list[str]]:
+    """Typst holds a megabyte or more for each page of its last ten documents, and most for tables."""
     batch: list[str] = []
     for piece in pieces:
-        if sum(map(len, batch)) > _BATCH_CHARACTERS:
+        if sum(map(len, batch)) > characters:
             yield batch
             batch = []
         batch.append(piece)
