@@ -18,8 +18,8 @@ from pcagrade.records.ledger import Ledger
 from pcagrade.records.results import ResultStore
 from pcagrade.records.standings import Standing, State, grades_csv
 from pcagrade.roster.people import Student
-from pcagrade.workflow.receiving import as_in, is_ahead, is_of_another_assignment, status_events
 from pcagrade.workflow.update import Update, Updater
+from pcagrade.workflow.worksheets import as_in, is_ahead, is_of_another_assignment, status_events
 
 RETURNED_PAGE = "feedback.html"
 

@@ -17,14 +17,9 @@ from pcagrade.records.events import HandIn, StatusSeen
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.standings import NOT_SUBMITTED
 from pcagrade.release.stored import Release
+from pcagrade.workflow.handins import delivered, refuse_another_download, unreadable
 from pcagrade.workflow.progress import Progress
-from pcagrade.workflow.receiving import (
-    Receipt,
-    delivered,
-    refuse_another_download,
-    repeats_what_was_given,
-    unreadable,
-)
+from pcagrade.workflow.receiving import Receipt, repeats_what_was_given
 
 _USUAL = (LmsStatus(Stage.NOTHING), LmsStatus(Stage.SUBMITTED))
 _SHARED = "Moodle has one hand-in for all who are in no group. Put them into groups."

@@ -133,6 +133,18 @@ def test_a_partners_later_draft_gives_way_to_what_was_submitted(root, submitting
     assert scores(root, "hw") == {"ada": "5.0", "bob": "5.0"}
 
 
+def test_a_group_that_hands_in_again_on_moodle_is_graded_for_the_member_with_no_file_too(root):
+    assignment(root, "hw", "groups = true", "id,email,group\nada,ada@example.edu,1\nbob,bob@example.edu,1\n")
+    people = [Person(name, name, "Simulated", number) for number, name in enumerate(("ada", "bob"), start=1)]
+    for day, changes, expected in ((1, {"k_needed": "0"}, "4.00"), (2, {}, "5.00")):
+        work(root, "hw", "bob", **changes)
+        rows = [Participant(each, at=datetime(2026, 10, day)) for each in people]
+        sheet = write_worksheet(root / "sheet.csv", rows, None, points=5)
+        assert "Needs a human" not in pcagrade("grade", "hw", "in-hw", "--times", sheet, cwd=root).stdout
+        pcagrade("export", "hw", "--to", "moodle", "--into", sheet, "--out", "filled.csv", cwd=root)
+        assert [row["Grade"] for row in rows_of(root / "filled.csv")] == [expected] * 2
+
+
 def test_partners_who_pair_up_after_the_release_keep_their_numbers_and_use_either(root):
     assignment(root, "hw", "", "id\nada\nbob\ncy\ndee\n")
     before = [numbers(root, each) for each in ("ada", "bob")]
