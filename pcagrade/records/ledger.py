@@ -244,8 +244,11 @@ class Ledger:
         if current and current.is_chosen and not handin.by_hand and handin in self.handins[handin.student]:
             return _BY_HAND_STANDS
         if current and not (current.by_hand or handin.by_hand):
+            sender, partner = self.sender(handin), self.sender(current)
+            if sender != partner and not handin.files and current.content is Content.WORK:
+                return f"No file of {sender}'s is stored, so that of {partner} stands."
             if self._is_a_draft_beside(handin, current):
-                return f"{self.sender(handin)}'s draft gives way to what {self.sender(current)} submitted."
+                return f"{sender}'s draft gives way to what {partner} submitted."
             if self._is_a_draft_beside(current, handin):
                 return None
         return _outranked(self._timed(handin), current, self.handins[handin.student]) if current else None

@@ -90,7 +90,7 @@ def concerns(
 ) -> list[Concern]:
     name, codes = release.assignment.name, {s.student.id: s.handin.code for s in class_ if s.handin}
     fitting = {match.student: match for match in matches(release, [s.result for s in class_ if s.result])}
-    found, regrade = list(_unmatched(ledger)), f"Run `pcagrade grade {name}`."
+    found, regrade = list(unmatched(ledger)), f"Run `pcagrade grade {name}`."
     cure = "To use this one instead, grade it with --student."
     for student, why in passed_over.items():
         found.append(Concern(Kind.PASSED_OVER, student, why, cure, str(len(ledger.handins[student]))))
@@ -144,12 +144,12 @@ def _similar(name: str, findings: Findings, codes: Mapping[str, str]) -> Iterato
         )
 
 
-def _unmatched(ledger: Ledger) -> Iterator[Concern]:
-    """Those that nobody has since been given."""
+def unmatched(ledger: Ledger) -> Iterator[Concern]:
+    """Those that nobody has since been given, and no person has dismissed."""
     given = {each.code for handins in ledger.handins.values() for each in handins if each.by_hand}
     for file, reason in ledger.unmatched.files:
         code = kept.code if (kept := ledger.unmatched.kept.get(file)) else ""
-        if code not in given:
+        if code not in given and (Kind.UNMATCHED, file, code) not in ledger.dismissed:
             yield Concern(Kind.UNMATCHED, file, f"Not graded: {reason}.", about=code)
 
 

@@ -65,6 +65,11 @@ def fetch(
     for student, work in works.items():
         if student not in failed:
             _note(receipt, student, work.status, read[student][0] if student in read else None)
+        elif not ledger.standing(student):
+            # Otherwise the term's total would take them for someone who handed in nothing.
+            receipt.note(
+                unreadable(f"{service.task.lms} has work that could not be fetched.", student=student)
+            )
     receipt.students = set(works)
     return Fetched(receipt, new, failed)
 

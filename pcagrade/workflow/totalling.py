@@ -8,8 +8,10 @@ from pathlib import Path
 from pcagrade.course.folder import Course
 from pcagrade.course.outputs import write_outputs
 from pcagrade.errors import InputError
+from pcagrade.records.ledger import Ledger
 from pcagrade.records.register import Register
 from pcagrade.records.standings import Standing, State, due_of
+from pcagrade.reports.review import unmatched
 from pcagrade.roster.people import Student
 from pcagrade.roster.tables import write_csv
 from pcagrade.workflow.opening import open_ledger, open_release
@@ -144,6 +146,8 @@ def _grade(student: Student, name: str, registers: Mapping[str, Register]) -> Gr
 
 def _graded(register: Register, standing: Standing) -> Grade:
     if standing.state is State.NOTHING_HANDED_IN:
+        if _has_nobodys_work(register.ledger):
+            return Grade(None, "an unmatched hand-in may be theirs")
         due = due_of(register.release, register.ledger, standing.student)
         return (
             Grade(None, "not due yet")
@@ -153,3 +157,9 @@ def _graded(register: Register, standing: Standing) -> Grade:
     if standing.grade is None or standing.result is None:
         return Grade(None, standing.state, is_excused=standing.state is State.EXCUSED)
     return Grade(100 * standing.grade / (standing.result.max_score or 1))
+
+
+def _has_nobodys_work(ledger: Ledger) -> bool:
+    """A file that answers this assignment, or a row of answers from paper."""
+    is_on_paper = any(each.paper for each in ledger.chosen.values())
+    return any(is_on_paper or each.subject in ledger.unmatched.kept for each in unmatched(ledger))

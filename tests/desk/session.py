@@ -51,6 +51,10 @@ class Marker:
             self._wait()
         return self
 
+    def choose(self, label, option):
+        self.page.get_by_label(label).select_option(option)
+        return self._wait()
+
     def click(self, name, within=None):
         (within or self.page).get_by_role("button", name=name).click()
         return self._wait()

@@ -12,7 +12,7 @@ def root(root):
 
 
 def preview(marker, part, title, typed=None):
-    marker.follow("Corrections").page.get_by_label("One part").select_option(part)
+    marker.follow("Corrections").choose("One part", part)
     form = marker.page.get_by_role("form", name=title)
     if typed:
         form.get_by_role("textbox").fill(typed)

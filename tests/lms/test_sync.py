@@ -27,6 +27,7 @@ from pcagrade.workflow.opening import open_release
 from pcagrade.workflow.progress import unseen
 from pcagrade.workflow.releasing import course_roster, release_assignment
 from pcagrade.workflow.repeating import release_resit
+from pcagrade.workflow.totalling import write_totals
 from pcagrade.workflow.update import Running
 from tests.lms.canvas_server import CanvasServer
 from tests.lms.moodle_server import MoodleServer, error
@@ -379,6 +380,16 @@ def test_a_download_that_fails_is_nobodys_zero_nor_their_old_grade(week, fault):
     assert "Could not be fetched" in week.sync("--yes", expect=1) and week.task.grades() == {"zoe_n": 10}
     week.sync("--yes")
     assert week.task.grades() == {"ada": 10, "zoe_n": 10}
+
+
+def test_work_that_cannot_be_fetched_is_no_zero_in_the_totals(week):
+    week.hand_in(ADA)
+    week.lms.fail("download", Response("", 404))
+    week.sync("--yes", expect=1)
+    (ada, *_) = write_totals(Course(week.root), week.root / "term.csv").totals
+    assert (ada.student.id, ada.percent, ada.notes) == (week.id(ADA), None, "pca: held")
+    week.sync("--yes")
+    assert week.task.grades() == {"ada": 10}
 
 
 @only_moodle

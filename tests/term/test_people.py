@@ -275,6 +275,16 @@ def test_a_total_is_blank_until_it_is_known(root):
     assert "no assignments/pac.toml" in refusal("totals", "--out", "term.csv", cwd=root)
 
 
+def test_work_under_a_mistyped_name_is_nobodys_zero(root):
+    assignment(root, "hw")
+    work(root, "hw", "ada")
+    stray = work(root, "hw", "bbo", of="bob")
+    grade(root, "hw")
+    assert totals(root)["bob"] == totals(root)["cy"] == ("", "hw: an unmatched hand-in may be theirs")
+    pcagrade("grade", "hw", stray, "--student", "bob", cwd=root)
+    assert [totals(root)[each][0] for each in ("bob", "cy")] == ["100.0", "0.0"]
+
+
 def test_next_term_has_the_exercises_and_nothing_of_the_class(root, tmp_path):
     pcagrade("new", "own", cwd=root)
     late = LATE.format(5) + 'excused = ["bob"]\n[late.extensions]\ncy = 2026-11-01T12:00:00\n'
