@@ -1,5 +1,6 @@
 """Due dates, extensions and what lateness costs."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -114,6 +115,12 @@ class LatePolicy(Fields):
         zone = ZoneInfo(self.timezone)
         dues = [(_deadline(due, zone), kind is extended) for kind in (usual, extended) for due in kind]
         return max(dues, key=lambda each: each[0].timestamp())
+
+    @property
+    def place_in_term(self) -> float:
+        """Sorts assignments by when they fall due for the class, with undated ones last."""
+        due = self.due_for([Student("", "", {})])
+        return due[0].timestamp() if due else math.inf
 
     def penalty_for(self, days: int) -> float:
         return round(min(days * self.penalty_per_day, self.max_penalty), 9)

@@ -56,7 +56,7 @@ class Mask:
     def label(self) -> str:
         if not self.shows_names:
             return f"Student {self.handle[:5].upper()}"
-        return f"{self._person.name} ({self._person.id})" if self._person.name else self._person.id
+        return self._person.label
 
     def __call__(self, text: str) -> str:
         if self.shows_names:

@@ -14,7 +14,7 @@ from pcagrade.feedback.pages import feedback_page
 from pcagrade.files import unzipped
 from pcagrade.records.events import HandIn, Returned
 from pcagrade.workflow.exporting import RETURNED_PAGE
-from pcagrade.workflow.marking import decisions
+from pcagrade.workflow.marking import decisions, papers
 
 screens = Blueprint("students", __name__)
 _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
@@ -117,7 +117,7 @@ def upload(handle: str) -> Response:
 
 def _unchanged(handle: str) -> str:
     student = student_at(handle)
-    if request.form["attempts"] != str(len(books().ledger.handins[student])):
+    if request.form["attempts"] != papers.version_of(books(), student):
         raise decisions.Conflict(f"Other work of {student}'s has come in meanwhile. Look again.")
     return student
 

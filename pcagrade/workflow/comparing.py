@@ -14,7 +14,7 @@ from pcagrade.files import write_whole
 from pcagrade.ids import match_key
 from pcagrade.records.register import Register
 from pcagrade.roster.people import Student
-from pcagrade.workflow.opening import open_ledger, open_release
+from pcagrade.workflow.opening import open_register
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,7 @@ class Compared:
 
 def compare_course(course: Course) -> Compared:
     with course.locked():
-        releases = (open_release(course, name) for name in course.released_names())
-        books = [Register(each, open_ledger(course, each)) for each in releases]
+        books = [open_register(course, name) for name in course.released_names()]
         people = {match_key(each.id): each for book in books for each in book.release.roster.students}
         marks = [
             _earned(answered, is_supervised)

@@ -103,7 +103,7 @@ def _feedback(updater: Updater, grades: Iterable[Grade]) -> Iterator[Feedback]:
 def _written_as(updater: Updater, student: Student, ending: str) -> str:
     release, result = updater.release, updater.stored_result(student.id)
     assert result is not None
-    paper = release.scheme.paper(release.entries[result.variant], student.id)
+    paper = release.scheme.paper(release.papers[result.variant], student.id)
     write = feedback_notebook if ending == ".ipynb" else feedback_script
     return write(release.assignment, paper, result, student.name)
 

@@ -17,7 +17,7 @@ from pcagrade.records.events import HandIn, StatusSeen
 from pcagrade.records.ledger import Ledger
 from pcagrade.records.standings import NOT_SUBMITTED
 from pcagrade.release.stored import Release
-from pcagrade.workflow.handins import delivered, refuse_another_download, unreadable
+from pcagrade.workflow.handins import delivered, facts_of, refuse_another_download, unreadable
 from pcagrade.workflow.progress import Progress
 from pcagrade.workflow.receiving import Receipt, repeats_what_was_given
 
@@ -103,6 +103,5 @@ def _stored(ledger: Ledger, delivery: Delivery) -> HandIn | None:
     works = {each.work for each in ledger.origins.get(delivery.student, ()) if each.names == delivery.names}
     for old in ledger.handins.get(delivery.student, ()):
         if old.files in works and not old.by_hand and ledger.archive.files(old.work):
-            facts = ("submitted_at", "late_flag", "attempt")
-            return old.model_copy(update={name: getattr(delivery, name) for name in facts})
+            return old.model_copy(update=facts_of(delivery))
     return None

@@ -1,6 +1,5 @@
 """Opening a course and a release, which first brings what an earlier version stored up to date."""
 
-import math
 import sys
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +14,6 @@ from pcagrade.records.ledger import Carried, Ledger
 from pcagrade.records.register import Register
 from pcagrade.records.standings import lateness_of
 from pcagrade.release.stored import Release, stored_release, whole_release
-from pcagrade.roster.people import Student
 
 
 def open_assignment(course: Course, name: str) -> Assignment:
@@ -34,6 +32,11 @@ def open_ledger(course: Course, release: Release, staged: Path | None = None) ->
     return _ledger(course, release, carried, staged)
 
 
+def open_register(course: Course, name: str) -> Register:
+    release = open_release(course, name)
+    return Register(release, open_ledger(course, release))
+
+
 def _ledger(course: Course, release: Release, carried: Carried, staged: Path | None = None) -> Ledger:
     archive = Archive(course.records(release.assignment.name), staged)
     return Ledger(archive, release.roster, release.assignment.first_rubric, release.groups, carried)
@@ -43,8 +46,7 @@ def _slip_days_left(course: Course, release: Release) -> dict[str, int]:
     """Slip days are spent by themselves, on the assignments in the order that they fall due."""
 
     def place(assignment: Assignment) -> tuple[float, str]:
-        due = assignment.settings.late.due_for([Student("", "", {})])
-        return due[0].timestamp() if due else math.inf, assignment.name
+        return assignment.settings.late.place_in_term, assignment.name
 
     if (
         not (course.settings.slip_days or course.settings.extra_slip_days)
@@ -73,8 +75,8 @@ def _first_shares(course: Course, release: Release) -> dict[str, float | None]:
         resit = course.assignment(resit.of).settings.resit
     if (resit := release.assignment.settings.resit) is None or resit.keep == "latest":
         return {}
-    first = open_release(course, resit.of)
-    register, shares = Register(first, open_ledger(course, first)), dict[str, float | None]()
+    register, shares = open_register(course, resit.of), dict[str, float | None]()
+    first = register.release
     for student in release.roster.students:
         standing = (found := first.roster.find_again(student)) and register.stored_standing(found.id)
         if standing and standing.handin and not standing.lateness.excused:

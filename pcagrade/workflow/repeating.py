@@ -7,7 +7,7 @@ from typing import Any
 
 import tomlkit
 
-from pcagrade.course.folder import SETTINGS_FILE, Course, create_course
+from pcagrade.course.folder import SECRET_FILE, SETTINGS_FILE, Course, create_course
 from pcagrade.course.library import files_under
 from pcagrade.course.settings import read_text
 from pcagrade.errors import InputError
@@ -84,10 +84,10 @@ def next_term(root: Path, old: Course) -> NextTerm:
     done = NextTerm([], [])
     for name in old.assignment_names():
         settings, path = old.assignment(name).settings, f"assignments/{name}.toml"
-        files[path] = tomlkit.dumps(_for_another_sitting(old.root / path)).encode()
         if settings.resit:
             del files[path]
             continue
+        files[path] = tomlkit.dumps(_for_another_sitting(old.root / path)).encode()
         done.undated.extend([name] * bool(settings.late.due))
         done.corrected.extend([name] * bool(settings.corrections))
     general: Any = tomlkit.parse(read_text(old.root / SETTINGS_FILE))
@@ -95,7 +95,7 @@ def next_term(root: Path, old: Course) -> NextTerm:
     for key in (*_OF_THE_CLASS, "handout_url"):
         general.pop(key, None)
     files[SETTINGS_FILE] = tomlkit.dumps(general).encode()
-    for path in (*files, "secret.key", "released", "records"):
+    for path in (*files, SECRET_FILE, "released", "records"):
         if (root / path).exists() and not (path in files and (root / path).read_bytes() == files[path]):
             raise InputError(f"{root / path} exists. Give a new folder.")
     for path, data in files.items():

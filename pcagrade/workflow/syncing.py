@@ -1,6 +1,5 @@
 """A week in one call: the roster and the work from an LMS's web service, and the grades back to it."""
 
-import math
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
@@ -14,7 +13,6 @@ from pcagrade.lms.addresses import Address, address_of
 from pcagrade.lms.canvas_service import CanvasService
 from pcagrade.lms.moodle_service import MoodleService
 from pcagrade.lms.service import Service, Task
-from pcagrade.roster.people import Student
 from pcagrade.workflow.enrolling import Enrolled, enrol
 from pcagrade.workflow.fetching import Fetched, fetch
 from pcagrade.workflow.grading import Graded
@@ -105,8 +103,7 @@ def _lacks_records(course: Course, name: str) -> bool:
     """A clone on CI has only what was pushed, and would grant slip days twice or forget a first sitting."""
 
     def due(other: str) -> float:
-        found = open_assignment(course, other).settings.late.due_for([Student("", "", {})])
-        return found[0].timestamp() if found else math.inf
+        return open_assignment(course, other).settings.late.place_in_term
 
     unseen = [other for other in course.released_names() if not course.records(other).exists()]
     if resit := open_assignment(course, name).settings.resit:

@@ -14,7 +14,7 @@ from pcagrade.records.standings import Standing, State, due_of
 from pcagrade.reports.review import unmatched
 from pcagrade.roster.people import Student
 from pcagrade.roster.tables import write_csv
-from pcagrade.workflow.opening import open_ledger, open_release
+from pcagrade.workflow.opening import open_register
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Grade:
     percent: float | None
     note: str = ""
     is_excused: bool = False
+    is_missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,7 @@ class Totalled:
 
 def write_totals(course: Course, out: Path) -> Totalled:
     with course.locked():
-        releases = (open_release(course, name) for name in course.released_names())
-        registers = {each.assignment.name: Register(each, open_ledger(course, each)) for each in releases}
+        registers = {name: open_register(course, name) for name in course.released_names()}
         planned = _weights(course, registers)
         weights = {
             name: weight
@@ -132,7 +132,7 @@ def _grade(student: Student, name: str, registers: Mapping[str, Register]) -> Gr
         resit, again = each.release.assignment.settings.resit, each.release.roster.find_again(student)
         if resit and resit.of == name and again:
             grade = _grade(student, other, registers)
-            if grade.note == State.NOTHING_HANDED_IN:
+            if grade.is_missing:
                 missed = "the resit is not handed in"
             elif not grade.is_excused:
                 resits.append(grade)
@@ -152,7 +152,7 @@ def _graded(register: Register, standing: Standing) -> Grade:
         return (
             Grade(None, "not due yet")
             if due and due.timestamp() > time.time()
-            else Grade(0.0, standing.state)
+            else Grade(0.0, standing.state, is_missing=True)
         )
     if standing.grade is None or standing.result is None:
         return Grade(None, standing.state, is_excused=standing.state is State.EXCUSED)
@@ -161,5 +161,7 @@ def _graded(register: Register, standing: Standing) -> Grade:
 
 def _has_nobodys_work(ledger: Ledger) -> bool:
     """A file that answers this assignment, or a row of answers from paper."""
-    is_on_paper = any(each.paper for each in ledger.chosen.values())
-    return any(is_on_paper or each.subject in ledger.unmatched.kept for each in unmatched(ledger))
+    return any(
+        each.subject in ledger.unmatched.kept or any(handin.paper for handin in ledger.chosen.values())
+        for each in (unmatched(ledger) if ledger.unmatched.files else ())
+    )

@@ -12,6 +12,7 @@ from pcagrade.course.folder import Course
 from pcagrade.errors import InputError
 from pcagrade.files import unzipped
 from pcagrade.workflow.deciding import set_mark, settle
+from pcagrade.workflow.examining import print_papers
 from pcagrade.workflow.exporting import export_sheet
 from pcagrade.workflow.grading import grade_class
 from pcagrade.workflow.releasing import course_roster, release_assignment
@@ -60,6 +61,17 @@ def export(course, lms):
     """The notes, and the files in the zip."""
     done = export_sheet(course, "pca", lms, course.root / "sheet.csv", course.root / "filled.csv", None)
     return " ".join(done.notes), unzipped(done.files[1].read_bytes())
+
+
+def test_canvas_gets_feedback_on_a_spare_paper_that_was_sat_after_an_upload(tmp_path):
+    course = released_from("canvas", tmp_path)
+    grade(course, {"lovelaceada_4021_5_pca.ipynb": notebook(*answers(course, "ada", 1))})
+    print_papers(course, "pca", tmp_path / "out", 1, "a4")
+    blank = (tmp_path / "out/answers.csv").read_text("utf-8-sig").splitlines()[0]
+    sat = write(tmp_path / "sat.csv", f"{blank}\nada on spare-1,1,1,1,1,yes\n")
+    grade_class(course, "pca", Running(processes=1), sat, student="ada")
+    (book,) = export(course, "canvas")[1].values()
+    assert b"Lovelace" in book and b"k_needed" in book
 
 
 def test_canvas_gets_each_students_own_kind_of_file_under_their_latest_numbers(tmp_path):

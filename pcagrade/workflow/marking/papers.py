@@ -26,7 +26,8 @@ def type_in(
     release, ledger = books.release, books.ledger
     if (sat := paper_called(release, paper.strip() or student)) is None:
         raise InputError(f"No paper has the id {paper!r}. It stands at the top of each page.")
-    refuse_unless_on_paper(release)
+    if not books.suits_paper:
+        refuse_unless_on_paper(release)
     if seen != version_of(books, student):
         raise Conflict(f"Someone else has stored answers of {student}'s meanwhile. Look again.")
     if not any(text.strip() for text in cells.values()):
