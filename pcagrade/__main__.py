@@ -21,6 +21,8 @@ def main() -> None:
     os.environ.setdefault("MPLBACKEND", "agg")
     # Python would end by searching every library's objects for cycles, which is a tenth of a short command.
     atexit.register(gc.freeze)
+    # By default it would also search them every few thousand new objects, and a class has millions.
+    gc.set_threshold(50_000, 10, 10)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     edition = "cli" if find_spec("pcagrade.cli") else "student"

@@ -1,17 +1,23 @@
 """Bytes from people's editors and spreadsheets, as text."""
 
-import re
+from functools import lru_cache
+from itertools import filterfalse
 
 # A few names fit several code pages about equally well, and this is by far the commonest.
 _WEIGHTS = {"Windows-1252": 2}
+_SEPARATORS = bytes.maketrans(b",;", b"  ")
 
 
 def encoding_of(data: bytes) -> str:
+    # Ids, addresses and code are the same in every code page, and would drown the few words that differ.
+    telling = filterfalse(bytes.isascii, data.translate(_SEPARATORS).split())
+    return _likeliest(data if b"\0" in data else b"".join(word + b" " for word in telling))
+
+
+@lru_cache(maxsize=4)
+def _likeliest(sample: bytes) -> str:
     import chardet
 
-    # Ids, addresses and code are the same in every code page, and would drown the few words that differ.
-    telling = (word + b" " for word in re.split(rb"[\s,;]+", data) if not word.isascii())
-    sample = data if b"\0" in data else b"".join(telling)
     guesses = chardet.detect_all(
         sample,
         ignore_threshold=True,

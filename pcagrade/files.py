@@ -65,3 +65,12 @@ def digest_of(*items: object) -> str:
 def append_text(path: Path, text: str) -> None:
     with path.open("a", encoding="utf-8") as stream:
         stream.write(text)
+
+
+def version_of(path: str) -> tuple[int, int] | None:
+    """Tells a file from what was under its name before. It is asked of thousands, so it makes no Path."""
+    try:
+        found = os.stat(path)  # noqa: PTH116
+    except FileNotFoundError:
+        return None
+    return found.st_size, found.st_mtime_ns

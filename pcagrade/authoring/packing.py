@@ -1,5 +1,6 @@
 """Given values, keys and cases as JSON, and back."""
 
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def pack(value: Any) -> Any:
         case np.generic():
             return value.item()
         case AnswerKey() | Suite() | Case() | Rng() | Calls() | Step() | Earlier():
-            return {"$": _NAMES[type(value)], **pack(vars(value))}
+            return {"$": _NAMES[type(value)], **{e.name: pack(getattr(value, e.name)) for e in fields(value)}}
         case Table():
             return {"$": "Table", **pack(dict(value))}
         case tuple():
@@ -44,12 +45,12 @@ def unpack(packed: Any) -> Any:
             return np.array(packed["items"], dtype=packed["dtype"])
         case {"$": "tuple"}:
             return tuple(unpack(item) for item in packed["items"])
-        case {"$": "Table", **fields}:
-            table = Table(unpack(fields))
+        case {"$": "Table", **named}:
+            table = Table(unpack(named))
             # No rows make no columns either, as a list.
             return Table(table, X=table.X.reshape(-1, len(table.columns)))
-        case {"$": kind, **fields}:
-            return _RECORDS[kind](**unpack(fields))
+        case {"$": kind, **named}:
+            return _RECORDS[kind](**unpack(named))
         case dict():
             return Record({name: unpack(item) for name, item in packed.items()})
     return packed

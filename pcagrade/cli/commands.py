@@ -215,11 +215,12 @@ def grade(
         refuse_the_courses_places(opened, out)
 
     def on_result(result: "Result") -> None:
-        if junit:
-            suites[result.student] = ci.junit_suite(result)
+        suites[result.student] = ci.junit_suite(result)
 
     try:
-        graded = grade_class(opened, assignment, running, path, student, times, dry_run, on_result)
+        graded = grade_class(
+            opened, assignment, running, path, student, times, dry_run, on_result if junit else None
+        )
     except KeyboardInterrupt:
         say("Stopped. Run the command again to carry on.")
         raise

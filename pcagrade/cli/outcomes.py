@@ -11,8 +11,8 @@ from pcagrade.reports.review import Concern, Kind
 from pcagrade.roster.people import Roster
 from pcagrade.workflow.exporting import Exported
 from pcagrade.workflow.grading import Graded, Retried
+from pcagrade.workflow.moves import Move
 from pcagrade.workflow.releasing import Released
-from pcagrade.workflow.update import Move
 
 _MOST_STUDENTS_LISTED = 40
 

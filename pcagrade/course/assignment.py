@@ -173,14 +173,30 @@ class Assignment:
     @cached_property
     def content_digest(self) -> str:
         """Changes with whatever of the course's could change a variant, a key or a verdict."""
-        paths = [path(name) for name in self.exercises for path in (public_path, private_path)]
-        own = self.library.own
-        has_code = any(path.endswith(".py") for path in own)
-        code = (
-            [item for item in self.library.with_imports(*paths).items() if item[0] in own] if has_code else []
-        )
+        code = self._own_code(*self.exercises)
         chosen = sorted((e.name, sorted(e.settings.items()), sorted(e.omit)) for e in self.settings.exercises)
         return digest_of(code, chosen, self.settings.divisor)
+
+    @cached_property
+    def exercise_digests(self) -> dict[str, str]:
+        """Each changes with whatever of the course's could change that exercise's keys or verdicts."""
+        return {
+            e.name: digest_of(
+                self._own_code(e.name),
+                [sorted(each) for each in (e.settings.items(), e.omit, e.typed.items())],
+                self.settings.divisor,
+            )
+            for e in self.settings.exercises
+        }
+
+    def _own_code(self, *exercises: str) -> list[tuple[str, str]]:
+        paths, own = (
+            [path(name) for name in exercises for path in (public_path, private_path)],
+            self.library.own,
+        )
+        if not any(path.endswith(".py") for path in own):
+            return []
+        return [item for item in self.library.with_imports(*paths).items() if item[0] in own]
 
     @cached_property
     def marking_digest(self) -> str:

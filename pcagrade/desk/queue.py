@@ -17,7 +17,7 @@ from pcagrade.roster.people import Student
 from pcagrade.workflow import grading
 from pcagrade.workflow.marking import decisions
 from pcagrade.workflow.marking.answers import unsorted_answers
-from pcagrade.workflow.update import Move
+from pcagrade.workflow.moves import Move
 
 screens = Blueprint("queue", __name__)
 _OF_A_PART = (Kind.TO_MARK, Kind.TWO_MARKS, Kind.ANSWER_CHANGED)

@@ -4,6 +4,7 @@ import math
 import re
 import shutil
 import tempfile
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from pcagrade.grading.doubts import Doubts
@@ -16,8 +17,10 @@ from pcagrade.grading.strays import Strays
 from pcagrade.intake.submission import Submission
 from pcagrade.parts.verdicts import Cause, Hold, Status, Verdict
 from pcagrade.plain import PUBLIC_CASES, Record
-from pcagrade.sandbox import Limits, Session, Worker
+from pcagrade.sandbox import Answers, Limits, Worker
+from pcagrade.sandbox.readable import Interpreter
 from pcagrade.sandbox.records import MEGABYTE
+from pcagrade.sandbox.transcript import Recorder, Replay, Transcript
 
 _MAX_NOTICES = 10
 # Errors that no version of any library is spared.
@@ -31,6 +34,12 @@ def grade(
     paper: Paper, submission: Submission, worker: Worker, limits: Limits, deadline: float = math.inf
 ) -> Result:
     """Never raises for a fault of the submission's or of ours; ours gives `grader_error`."""
+    return grade_and_record(paper, submission, worker, limits, deadline)[0]
+
+
+def grade_and_record(
+    paper: Paper, submission: Submission, worker: Worker, limits: Limits, deadline: float = math.inf
+) -> tuple[Result, Transcript | None]:
 
     def given(exercise: str) -> Record:
         if exercise == PUBLIC_CASES:
@@ -41,11 +50,38 @@ def grade(
     names = list(dict.fromkeys(question.part.name for question in paper.questions.values()))
     try:
         with worker.session(submission.program, limits, given, names, deadline) as session:
-            parts = _marked(paper, submission, session, worker)
+            recorder = Recorder(session, worker.confinement, worker.python)
+            parts = _marked(paper, submission, recorder, worker.python)
     except Exception as error:
-        return replace(uniform_result(paper, fault_verdict(error)), file=submission.name)
+        return replace(uniform_result(paper, fault_verdict(error)), file=submission.name), None
     if any(part.stopped for part in parts):
         parts = _unless_short_of_space(parts, limits)
+    result = _result(paper, submission, parts, session, worker.confinement)
+    return result, None if result.grader_failed else recorder.transcript
+
+
+def grade_again(
+    paper: Paper, submission: Submission, transcript: Transcript, unchanged: Sequence[PartResult] = ()
+) -> Result | None:
+    """What `grade` would give, or None if that needs the code to run. `unchanged` has whole exercises."""
+    # A file that answers nothing is held as a whole, which may no longer be so.
+    kept = (
+        {}
+        if all(part.status is Status.MISSING or part.holds for part in unchanged)
+        else {p.id: p for p in unchanged}
+    )
+    replay, wanted = Replay(transcript), paper.with_related(paper.questions.keys() - kept.keys())
+    try:
+        anew = _marked(paper, submission, replay, transcript.python, wanted)
+    except Exception:  # A real run reports it, if it was more than a gap.
+        return None
+    parts = tuple(map((kept | {part.id: part for part in anew}).__getitem__, paper.questions))
+    return None if replay.has_gaps else _result(paper, submission, parts, replay, transcript.confinement)
+
+
+def _result(
+    paper: Paper, submission: Submission, parts: tuple[PartResult, ...], answers: Answers, confinement: str
+) -> Result:
     if paper.solutions and all(part.status is Status.MISSING for part in parts):
         parts = tuple(replace(part, holds=(_answers_nothing(paper, submission),)) for part in parts)
     return Result(
@@ -53,22 +89,28 @@ def grade(
         paper.student,
         parts,
         file=submission.name,
-        confinement=worker.confinement,
-        notices=tuple(f"{fail.place}: {fail.message}" for fail in session.failures[:_MAX_NOTICES]),
-        typed_ids=session.typed_ids,
+        confinement=confinement,
+        notices=tuple(f"{fail.place}: {fail.message}" for fail in answers.failures[:_MAX_NOTICES]),
+        typed_ids=answers.typed_ids,
     )
 
 
-def _marked(paper: Paper, submission: Submission, session: Session, worker: Worker) -> tuple[PartResult, ...]:
+def _marked(
+    paper: Paper,
+    submission: Submission,
+    answers: Answers,
+    python: Interpreter,
+    only: Collection[str] | None = None,
+) -> tuple[PartResult, ...]:
     parts = [question.part for question in paper.questions.values()]
     broken = {
-        name for fail in session.failures if fail.message.startswith("SyntaxError") for name in fail.names
+        name for fail in answers.failures if fail.message.startswith("SyntaxError") for name in fail.names
     }
-    marks = MarkedWork(paper, session, [cell.source for cell in submission.program.cells])
+    marks = MarkedWork(paper, answers, [cell.source for cell in submission.program.cells], only)
     search = Search(marks, Strays(submission, parts, paper.handout, broken), is_graded=bool(paper.solutions))
-    doubts = Doubts(submission, session.failures, machine_of(worker.python))
-    for part in parts:
-        attempt = search.look_for(part.id)
+    doubts = Doubts(submission, answers.failures, machine_of(python))
+    for part in list(marks.attempts):
+        attempt = search.look_for(part)
         if attempt.verdict and attempt.verdict.status not in SETTLED:
             doubts.blame(attempt)
             attempt.hold = attempt.hold or (doubts.hold(attempt) if paper.solutions else None)

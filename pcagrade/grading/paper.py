@@ -1,6 +1,6 @@
 """All that marking one student needs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -35,6 +35,16 @@ class Paper:
     def questions(self) -> dict[str, Question]:
         """By part, in the handout's order."""
         return {question.part.id: question for name in self.variants for question in self.questions_of(name)}
+
+    def with_related(self, parts: Set[str]) -> set[str]:
+        """And those that rely on one of them, or that one of them relies on, and so on."""
+        related = set(parts)
+        links = [
+            {part, *each.part.relies_on} & self.questions.keys() for part, each in self.questions.items()
+        ]
+        while joining := [each for each in links if each & related and each - related]:
+            related.update(*joining)
+        return related
 
     def questions_of(self, exercise: str) -> list[Question]:
         variant, solution = self.variants[exercise], self.solutions.get(exercise)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
 from itertools import chain, islice
 from multiprocessing.util import Finalize
@@ -72,6 +72,11 @@ def in_a_fresh_process(function: Callable[[], Outcome]) -> Outcome:
 def _start_process(open_tool: OpenTool[Any, Any]) -> None:
     # With the parent's objects counted, the collector would seldom come round to a job's cycles.
     gc.freeze()
+    gc.set_threshold(2_000)
+    if sys.platform == "linux":
+        # Otherwise a sandbox would be pushed off its core after each short reply, for that to be read.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     _process.open_tool, _process.tool = open_tool, None
     _watch_parent()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from pcagrade.errors import GraderError
@@ -93,7 +94,7 @@ class PartResult:
             manual = None
         return self if manual is self.manual else replace(self, manual=manual)
 
-    @property
+    @cached_property
     def status(self) -> Status:
         if self.manual is None:
             return (
@@ -105,7 +106,7 @@ class PartResult:
             return Status.CORRECT
         return Status.PARTIAL if self.manual.points else Status.WRONG
 
-    @property
+    @cached_property
     def provisional(self) -> float:
         """The points that would stand if nobody changed anything."""
         if self.manual is not None:
@@ -114,19 +115,19 @@ class PartResult:
         ceiling = self.max_points if self.verdict.credit == 1 else max(self.max_points - 0.01, 0.0)
         return min(round(self.verdict.credit * self.max_points, 2), ceiling)
 
-    @property
+    @cached_property
     def points(self) -> float | None:
         return None if self.status in _WITHOUT_POINTS else self.provisional
 
-    @property
+    @cached_property
     def is_final(self) -> bool:
         return self.status not in (Status.MANUAL, *_WITHOUT_POINTS)
 
-    @property
+    @cached_property
     def is_held(self) -> bool:
         return self.status is Status.HELD
 
-    @property
+    @cached_property
     def may_yield_to_retry(self) -> bool:
         return self.is_held and any(hold.cause.yields_to_retry for hold in self.holds)
 
@@ -162,7 +163,7 @@ class PartResult:
         hint = " ".join(filter(None, dict.fromkeys([self.own_hint, *on_the_whole])))
         return hint or _HINTS.get(self.verdict.status, "Wait for a person to mark it.")
 
-    @property
+    @cached_property
     def manual_is_stale(self) -> bool:
         return self.manual is not None and self.manual.answer_digest != self.answer_digest
 
@@ -200,12 +201,17 @@ class Result:
     def on_variant_of(self, owner: str) -> "Result":
         return replace(self, reassigned_to=None if owner == self.student else owner)
 
-    @property
+    @cached_property
     def mistakes(self) -> list[str]:
         """The code of each recognised misconception, once."""
         return list(dict.fromkeys(code for part in self.parts for code in part.verdict.mistakes))
 
-    @property
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        """By part, each answer that is a single number."""
+        return {part.id: part.value for part in self.parts if isinstance(part.value, int | float)}
+
+    @cached_property
     def earned(self) -> float:
         """A bonus lifts nobody above full marks, which an LMS may refuse."""
         points = round(sum(part.provisional for part in self.parts), 2)
@@ -215,33 +221,33 @@ class Result:
     def own_score(self) -> float:
         return round(self.earned * (1 - self.late_penalty), 2)
 
-    @property
+    @cached_property
     def provisional(self) -> float:
         """The points that would stand, after any late penalty."""
         return max(self.own_score, self.first_score)
 
-    @property
+    @cached_property
     def score(self) -> float | None:
         """The points so far, which are a grade only if `is_final`. None while any of them is in doubt."""
         return None if self.out_of_date or self.is_held or self.grader_failed else self.provisional
 
-    @property
+    @cached_property
     def max_score(self) -> float:
         return round(sum(part.max_points for part in self.parts), 2)
 
-    @property
+    @cached_property
     def is_final(self) -> bool:
         return not self.out_of_date and all(part.is_final for part in self.parts)
 
-    @property
+    @cached_property
     def is_held(self) -> bool:
         return any(part.is_held for part in self.parts)
 
-    @property
+    @cached_property
     def may_yield_to_retry(self) -> bool:
         return any(part.may_yield_to_retry for part in self.parts)
 
-    @property
+    @cached_property
     def grader_failed(self) -> bool:
         return any(part.status is Status.GRADER_ERROR for part in self.parts)
 

@@ -1,12 +1,13 @@
 """A function's private half, and the test cases that are drawn from it."""
 
 import copy
+import hashlib
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import numpy as np
 from numpy.random import RandomState
@@ -17,6 +18,7 @@ from pcagrade.parts.keys import Formula, WithMistakes, require_functions
 from pcagrade.plain import Calls, Record, Rng
 from pcagrade.sandbox import CallResult, Ending
 from pcagrade.sandbox.calling import invoke
+from pcagrade.sandbox.wire import Arguments
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DataObject, SearchStrategy
@@ -28,6 +30,9 @@ Tables = Callable[[bool], Record]
 Size = Literal["small", "large", "any"]
 # What a result reduces to: a few numbers, the way in which its form is wrong, or nothing usable.
 Behaviour = Sequence[float] | str | None
+Outcome = TypeVar("Outcome")
+
+_MOST_REMEMBERED = 200
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,10 @@ class Case:
     public: bool
     args: tuple[Any, ...]
 
+    @cached_property
+    def arguments(self) -> Arguments:
+        return Arguments(self.args)
+
     def fresh_args(self) -> tuple[Any, ...]:
         """A copy that a call may change, with a generator in place of each Rng."""
         return tuple(
@@ -121,6 +130,23 @@ class Suite:
     mistaken: Sequence[tuple[str, Sequence[Behaviour]]]
     others: tuple[tuple[Any, ...], ...] = ()
     paired: str = "[]"
+
+    def once_for(self, about: object, calls: Sequence[CallResult], work: Callable[[], Outcome]) -> Outcome:
+        """What `work` makes of these calls. Classmates whose code works alike return the very same bytes."""
+        if not all(call.sent and not call.ending for call in calls):
+            return work()
+        digest = hashlib.sha256()
+        for call in calls:
+            digest.update(call.sent)
+        key = about, digest.digest()
+        self._known[key] = outcome = self._known.pop(key) if key in self._known else work()
+        if len(self._known) > _MOST_REMEMBERED:
+            del self._known[next(iter(self._known))]
+        return cast(Outcome, outcome)
+
+    @cached_property
+    def _known(self) -> dict[object, object]:
+        return {}
 
     def public_half(self) -> "Suite":
         count = sum(case.public for case in self.cases)

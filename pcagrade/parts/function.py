@@ -182,12 +182,13 @@ class Function(Part):
             attempt.calls += self._call(attempt, public)
 
     def _call(self, attempt: Attempt, public: bool, **options: Any) -> list[CallResult]:
-        cases = [case.args for case in _suite(attempt).cases if case.public == public]
+        cases = [case.arguments for case in _suite(attempt).cases if case.public == public]
         answers = attempt.marking.answers
         return answers.call(attempt.name, cases, forbidden=self.forbidden, **options) if cases else []
 
     def mark(self, attempt: Attempt) -> Verdict:
-        verdict = _verdict(self, _suite(attempt), attempt.calls)
+        suite, calls = _suite(attempt), attempt.calls
+        verdict = suite.once_for(repr(self.insisted_on), calls, partial(_verdict, self, suite, calls))
         stop = stop_behind(attempt.calls[0].message, attempt.marking.answers.failures)
         if stop and verdict.status is Status.ERROR:
             return replace(verdict, message=stop.message, hint=stop.hint, example="")
@@ -270,6 +271,11 @@ class Function(Part):
                 if defines.search(text):
                     return text.strip()
         return ""
+
+    def fingerprint(self, attempt: Attempt) -> list[str]:
+        return _suite(attempt).once_for(
+            "fingerprint", attempt.calls[:1], partial(super().fingerprint, attempt)
+        )
 
     def model_source(self, question: Question) -> str:
         return function_source(self.name, question.private.function, question.answer_names)

@@ -16,8 +16,10 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
+from pydantic import Field
+
 from pcagrade.course.stored import DamagedRecord, Stored
-from pcagrade.files import digest_of, write_whole, zipped
+from pcagrade.files import digest_of, version_of, write_whole, zipped
 from pcagrade.grading.environments import Environment
 from pcagrade.grading.result import Result
 from pcagrade.records.events import Event, LogEntry
@@ -28,13 +30,17 @@ _STAMP = "%Y%m%dT%H%M%S.%fZ"
 
 
 class Run(Stored):
-    """The automatic marks of one hand-in, and a digest of all else that they rest on."""
+    """The automatic marks of one hand-in, and a digest of all else that they rest on.
+
+    `each_exercise` tells which of them have changed when `exercises` has.
+    """
 
     by: str
     at: datetime
     work: str
     code: str
     exercises: str
+    each_exercise: dict[str, str] = Field(default_factory=dict)
     grader: str
     libraries: str
     environments: tuple[Environment, ...] = ()
@@ -92,6 +98,10 @@ class Archive:
 
     def run_names(self, student: str) -> list[str]:
         return _records_in(f"{self.folder}/runs/{student}")
+
+    def runs_version(self, student: str) -> object:
+        folder = f"{self.folder}/runs/{student}"
+        return [(name, version_of(f"{folder}/{name}.json")) for name in _records_in(folder)]
 
     def next_run_time(self, student: str) -> datetime:
         return _after_all_in(self.folder / "runs" / student)

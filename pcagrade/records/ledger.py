@@ -94,6 +94,7 @@ class Ledger:
         self._reassigned: dict[str, tuple[str, str | None]] = {}
         self._settled: dict[tuple[str, str], set[tuple[str, Cause]]] = defaultdict(set)
         self._entries: list[str] = []
+        self._rubric_edits = 0
         self.catch_up()
 
     def catch_up(self) -> bool:
@@ -129,6 +130,7 @@ class Ledger:
                     self.origins[self._known(event.student, entry)].append(event)
                 case RubricEdited():
                     self.edits[event.part][event.id].add(Decision(event.item, event, entry, by))
+                    self._rubric_edits += 1
                 case Dismissed():
                     change = self.dismissed.discard if event.undone else self.dismissed.add
                     change((event.flag, event.subject, event.about))
@@ -144,6 +146,19 @@ class Ledger:
 
     def members(self, student: str) -> tuple[str, ...]:
         return self.groups.get(student, (student,))
+
+    def one_of_each_group(self, students: Sequence[str]) -> list[str]:
+        """The first of each, in their order. Whoever works alone is a group."""
+        firsts: dict[tuple[str, ...], str] = {}
+        for student in students:
+            firsts.setdefault(self.members(student), student)
+        return list(firsts.values())
+
+    def version(self, student: str) -> tuple[object, ...]:
+        """Changes with whatever is added to the log that could change the student's standing."""
+        events = [len(self.history.get(member, ())) for member in self.members(student)]
+        carried = self.carried.slip_days.get(student), self.carried.first_shares.get(student, 0.0)
+        return *events, self._rubric_edits, *carried
 
     def sender(self, handin: HandIn) -> str:
         return self._senders.get((handin.student, handin.code), handin.student)

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ from pydantic import ConfigDict
 
 from pcagrade.course.folder import keep_out_of_git
 from pcagrade.course.stored import DamagedRecord, Fields, Stored
-from pcagrade.files import write_whole
+from pcagrade.files import version_of, write_whole
 from pcagrade.grading.result import ManualMark, Result
 from pcagrade.intake.submission import Submission
-from pcagrade.parts.verdicts import Cause, Status, Verdict
+from pcagrade.parts.verdicts import Cause, Status
 
 
 class PublishedPart(Fields):
@@ -102,6 +102,13 @@ class ResultStore:
     def _record(self, student: str) -> Path:
         return self.page(student).with_name("result.json")
 
+    def version(self, student: str) -> object:
+        """Changes if their result or their page is written, damaged or deleted."""
+        return [
+            version_of(f"{self.folder}/students/{student}/{name}")
+            for name in ("result.json", "feedback.html")
+        ]
+
     def read(self, student: str) -> Published | None:
         """None too if it is damaged, since it can be made again."""
         with suppress(FileNotFoundError, DamagedRecord):
@@ -142,16 +149,6 @@ def listing_of(work: Submission | str) -> str:
     written = [f"# --- {note.label}: {note.answers} ---\n{note.text}" for note in work.notes if note.answers]
     helpers = [f"# --- {name} ---\n{text}" for name, text in program.helpers.items()]
     return "\n\n".join(text.rstrip() for text in [*cells, *written, *helpers]) + "\n"
-
-
-def summary(result: Result) -> Result:
-    """`result` without its feedback, so that a whole class fits in memory."""
-
-    def bare(v: Verdict) -> Verdict:
-        return Verdict(v.status, credit=v.credit, mistake=v.mistake, other_mistakes=v.other_mistakes)
-
-    parts = tuple(replace(part, answer="", verdict=bare(part.verdict)) for part in result.parts)
-    return replace(result, parts=parts, notices=())
 
 
 def _in_sentences(message: str, hint: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 
 from pcagrade.course.lateness import Lateness, assess
 from pcagrade.grading.result import ManualMark, Result
@@ -40,12 +41,12 @@ class Standing:
     result: Result | None
     lateness: Lateness
 
-    @property
+    @cached_property
     def grade(self) -> float | None:
         """None unless there is a finished mark, so that nothing else can be exported as a zero."""
         return self.result.score if self.state in (State.GRADED, State.UNREADABLE) and self.result else None
 
-    @property
+    @cached_property
     def state(self) -> State:
         if self.lateness.excused:
             return State.EXCUSED

@@ -12,13 +12,13 @@ from pcagrade.course.importer import author_errors
 from pcagrade.errors import InputError
 from pcagrade.grading.parallel import map_jobs
 from pcagrade.ids import match_key
-from pcagrade.release.stored import Entry, MarkScheme, Release, StoredRelease, StoredVariant, code_digest_of
+from pcagrade.release.stored import Entry, MarkScheme, Release, StoredRelease, StoredVariant, computed_by
 from pcagrade.roster.people import Student
 
 
 def empty_release(assignment: Assignment, id_column: str, secret: Secret) -> Release:
-    seed, code = secret.seed(assignment.name, "proofs"), code_digest_of(assignment)
-    return Release(assignment, StoredRelease(id_column=id_column, proof_seed=seed, computed_by=code))
+    seed = secret.seed(assignment.name, "proofs")
+    return Release(assignment, StoredRelease(id_column=id_column, proof_seed=seed, **computed_by(assignment)))
 
 
 def extend_release(
@@ -51,7 +51,7 @@ def extend_release(
         for drawn in (entries, release.papers):
             for member in reversed(groups[entry.student.id]):
                 shared |= drawn[member].variants if member in drawn else {}
-        entries[entry.student.id] = entry.model_copy(update={"variants": shared | entry.variants})
+        entries[entry.student.id] = entry.model_copy(update={"variants": {**shared, **entry.variants}})
     return release.changed(entries, suites=suites)
 
 
@@ -67,7 +67,7 @@ def _reworded_entry(scheme: MarkScheme, entry: Entry) -> Entry:
         name: StoredVariant.of(variant.reworded(), unpack(entry.variants[name].keys))
         for name, variant in scheme.variants(entry).items()
     }
-    return entry.model_copy(update={"variants": entry.variants | variants})
+    return entry.with_variants(variants)
 
 
 @author_errors()

@@ -153,6 +153,6 @@ def clear_of(posted: Set[str], release: Release, earlier: Release, secret: Secre
                     f"assignments/{assignment.name}.toml: every variant of {name!r} has gone out for "
                     "practice. Change its settings, or use another exercise."
                 )
-            entry = entry.model_copy(update={"variants": entry.variants | {name: StoredVariant.of(*other)}})
+            entry = entry.with_variants({name: StoredVariant.of(*other)})
             entries[student] = entry
     return release.changed(entries)

@@ -1,22 +1,25 @@
 """A release: what each student was asked and the test cases, fixed once and stored in the course."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import WrapSerializer
 
 from pcagrade.authoring.exercise import Variant, VariantDrift
 from pcagrade.authoring.keys import answer_keys
 from pcagrade.authoring.packing import pack, unpack
 from pcagrade.course.assignment import Assignment
+from pcagrade.course.cache import Cache, Kept
 from pcagrade.course.corrections import corrected, second_key
-from pcagrade.course.folder import Course, keep_out_of_git
+from pcagrade.course.folder import Course
 from pcagrade.course.importer import author_errors
 from pcagrade.course.library import grader_digest
-from pcagrade.course.stored import DamagedRecord, Fields, Stored
+from pcagrade.course.stored import Fields, Stored
 from pcagrade.errors import InputError
 from pcagrade.files import digest_of
 from pcagrade.grading.paper import Paper
@@ -29,6 +32,8 @@ from pcagrade.parts.cases import Suite
 from pcagrade.parts.dealing import edition_of_seed
 from pcagrade.parts.keys import AnswerKey
 from pcagrade.roster.people import Roster, Student
+
+_IN_ONE_JOB = 20
 
 
 class StoredVariant(Fields):
@@ -48,6 +53,37 @@ class StoredVariant(Fields):
         )
 
 
+class _Unread(Mapping[str, StoredVariant]):
+    """An entry's variants, left as JSON until one is wanted. Most commands want few of a large class's."""
+
+    def __init__(self, names: tuple[str, ...], text: bytes) -> None:
+        self._names, self._text = names, text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Unread, (self._names, self._text)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __getitem__(self, name: str) -> StoredVariant:
+        return _read_variants(self._text)[name]
+
+
+class _Variants(Fields):
+    variants: dict[str, StoredVariant]
+
+
+@lru_cache(maxsize=16)
+def _read_variants(text: bytes) -> dict[str, StoredVariant]:
+    return _Variants.model_validate_json(text).variants
+
+
 class Entry(Fields):
     """One student's share of a release.
 
@@ -56,17 +92,27 @@ class Entry(Fields):
     """
 
     student: Student
-    variants: dict[str, StoredVariant] = {}
+    variants: Annotated[Mapping[str, StoredVariant], WrapSerializer(lambda each, dump: dump(dict(each)))] = {}
     handouts: tuple[str, ...] = ()
     lookups: dict[str, str] = {}
     is_spare: bool = False
+
+    def with_variants(self, variants: Mapping[str, StoredVariant]) -> "Entry":
+        return self.model_copy(update={"variants": {**self.variants, **variants}})
+
+    def unread(self) -> "Entry":
+        if isinstance(self.variants, _Unread):
+            return self
+        text = self.model_dump_json(include={"variants"}).encode()
+        return self.model_copy(update={"variants": _Unread(tuple(self.variants), text)})
 
     def keys(self) -> dict[str, AnswerKey]:
         return {part: key for stored in self.variants.values() for part, key in unpack(stored.keys).items()}
 
 
 class StoredRelease(Stored):
-    """Seeds and cases never change. Keys and expected results follow the code that `computed_by` names.
+    """Seeds and cases never change. Keys and expected results follow the code that `computed_by` names,
+    and `each_computed_by` for each exercise.
 
     `posted` holds the digests of the class's notebooks, as they were written. `stocked` holds a digest of
     each variant that went out for practice with its keys. `data` holds the exercises' data, frozen.
@@ -75,6 +121,7 @@ class StoredRelease(Stored):
     id_column: str
     proof_seed: int
     computed_by: str
+    each_computed_by: dict[str, str] = {}
     suites: dict[str, Any] = {}
     data: dict[str, str] = {}
     entries: tuple[Entry, ...] = ()
@@ -145,12 +192,20 @@ class MarkScheme:
 
 @dataclass(frozen=True)
 class Release:
+    """Until it is `changed`, it has a `cache`, and a `digest` of its file and of the code behind its keys."""
+
     assignment: Assignment
     stored: StoredRelease
+    digest: str = ""
+    cache: Cache | None = None
 
     @classmethod
     def of(cls, assignment: Assignment, stored: StoredRelease) -> "Release":
         return cls(assignment.with_data(stored.data), stored)
+
+    def derived(self, name: str, work: Callable[[], Kept], key: object = None) -> Kept:
+        """For what takes reading every entry."""
+        return self.cache.kept(name, (self.digest, key), work) if self.cache else work()
 
     @cached_property
     def scheme(self) -> MarkScheme:
@@ -209,14 +264,17 @@ class Release:
     def changed(self, entries: Mapping[str, Entry] | None = None, **fields: Any) -> "Release":
         """With these entries added or replaced, and these of StoredRelease's fields."""
         merged = tuple({**self.papers, **(entries or {})}.values())
-        return replace(self, stored=self.stored.model_copy(update={"entries": merged, **fields}))
+        return Release(self.assignment, self.stored.model_copy(update={"entries": merged, **fields}))
 
     def save(self, course: Course) -> None:
         self.stored.write(course.release_file(self.assignment.name), durable=True)
 
 
-def code_digest_of(assignment: Assignment) -> str:
-    return digest_of(grader_digest(), assignment.content_digest, np.__version__)
+def computed_by(assignment: Assignment) -> dict[str, Any]:
+    """The fields of a StoredRelease whose keys are those of the code as it is now."""
+    ours = grader_digest(), np.__version__
+    each = {name: digest_of(ours, digest) for name, digest in assignment.exercise_digests.items()}
+    return {"computed_by": digest_of(ours, assignment.content_digest), "each_computed_by": each}
 
 
 def stored_release(course: Course, assignment: Assignment) -> Release | None:
@@ -224,23 +282,21 @@ def stored_release(course: Course, assignment: Assignment) -> Release | None:
 
     Those go into the cache: only `release` writes the stored file, so that two clones never differ in it.
     """
-    file, code = course.release_file(assignment.name), code_digest_of(assignment)
+    file, cache = (
+        course.release_file(assignment.name),
+        Cache(course.cache, assignment.name, course.is_writable),
+    )
     if not file.exists():
         return None
-    cached = course.cache / "keys" / assignment.name / f"{digest_of(file.read_bytes())}-{code}.json"
-    try:
-        return Release.of(assignment, StoredRelease.read(cached))
-    except (FileNotFoundError, DamagedRecord):
-        release = Release.of(assignment, StoredRelease.read(file))
-    if release.stored.computed_by == code:
-        return release
-    release = _recomputed(release)
-    if course.is_writable:
-        keep_out_of_git(course.cache)
-        for outdated in cached.parent.glob("*.json"):
-            outdated.unlink(missing_ok=True)
-        release.stored.write(cached)
-    return release
+    with file.open("rb") as stream:
+        digest = digest_of(hashlib.file_digest(stream, "sha256").digest(), computed_by(assignment))
+
+    def brought_up_to_date() -> StoredRelease:
+        stored = _recomputed(Release.of(assignment, StoredRelease.read(file))).stored
+        return stored.model_copy(update={"entries": tuple(entry.unread() for entry in stored.entries)})
+
+    release = Release.of(assignment, cache.kept("release", digest, brought_up_to_date))
+    return replace(release, digest=digest, cache=cache)
 
 
 def whole_release(course: Course, assignment: Assignment) -> Release:
@@ -250,8 +306,8 @@ def whole_release(course: Course, assignment: Assignment) -> Release:
     if release is None:
         raise InputError(f"{name} has not been released. Run {command} first.")
     unreleased = assignment.parts_with_cases.keys() - release.stored.suites.keys()
-    for entry in release.stored.entries:
-        unreleased |= assignment.exercises.keys() - entry.variants.keys()
+    for names in {tuple(entry.variants) for entry in release.stored.entries}:
+        unreleased |= assignment.exercises.keys() - names
     if unreleased:
         raise InputError(
             f"{', '.join(sorted(unreleased))} was added after {name} was released. Run {command}."
@@ -261,10 +317,13 @@ def whole_release(course: Course, assignment: Assignment) -> Release:
 
 
 def _recomputed(release: Release) -> Release:
-    assignment, scheme = release.assignment, release.scheme
+    assignment, scheme, now = release.assignment, release.scheme, computed_by(release.assignment)
+    changed = [name for name, _ in now["each_computed_by"].items() - release.stored.each_computed_by.items()]
+    entries = release.stored.entries if changed else ()
+    lots = (entries[at : at + _IN_ONE_JOB] for at in range(0, len(entries), _IN_ONE_JOB))
     try:
-        entries = map_jobs(partial(_recomputed_entry, scheme), release.stored.entries, available_cores())
-        by_id = {entry.student.id: entry for entry in entries}
+        done = map_jobs(partial(_recomputed_entries, scheme, changed), lots, available_cores())
+        by_id = {entry.student.id: entry for lot in done for entry in lot}
     except VariantDrift as drift:
         raise InputError(
             f"{assignment.name}: {drift} Undo that change, or copy assignments/{assignment.name}.toml "
@@ -273,18 +332,24 @@ def _recomputed(release: Release) -> Release:
     suites = dict(release.stored.suites)
     with author_errors():
         for part in assignment.parts_with_cases.values():
-            if part.id in suites:
+            if part.id in suites and assignment.exercise_of(part.id) in changed:
                 suites[part.id] = pack(
                     part.suite_of(assignment.answers[part.id], scheme.suites[part.id].cases)
                 )
-    return release.changed(by_id, suites=suites, computed_by=code_digest_of(assignment))
+    return release.changed(by_id, suites=suites, **now)
 
 
 @author_errors()
-def _recomputed_entry(scheme: MarkScheme, entry: Entry) -> Entry:
-    variants, released = dict(entry.variants), entry.keys()
-    for name, variant in scheme.variants(entry).items():
+def _recomputed_entries(scheme: MarkScheme, names: Sequence[str], entries: Sequence[Entry]) -> list[Entry]:
+    def recomputed(entry: Entry, name: str) -> StoredVariant:
+        variant, released = scheme.variant(entry, name), unpack(entry.variants[name].keys)
         keys = answer_keys(variant, scheme.assignment.solutions[name], released)
         # An omitted part's key stays, in case the part comes back.
-        variants[name] = StoredVariant.of(variant, {**unpack(variants[name].keys), **keys})
-    return entry.model_copy(update={"variants": variants})
+        return StoredVariant.of(variant, {**released, **keys})
+
+    return [
+        entry.with_variants(
+            {name: recomputed(entry, name) for name in entry.variants if name in names}
+        ).unread()
+        for entry in entries
+    ]

@@ -5,7 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from pydantic_core import to_json
+
+from pcagrade.files import digest_of
 from pcagrade.grading.result import Result
 from pcagrade.parts.base import Telltale
 from pcagrade.release.stored import Release
@@ -70,34 +74,46 @@ def _rounding_of(value: float) -> float:
 
 
 def matches(release: Release, results: Sequence[Result]) -> list[Match]:
+    given = [(each.student, each.variant, each.numbers) for each in results if not each.out_of_date]
+    key = digest_of(to_json([given, release.groups]))
+    return release.derived("copied numbers", partial(_matches, release, given), key)
+
+
+def _matches(release: Release, given: Sequence[tuple[str, str, Mapping[str, float]]]) -> list[Match]:
     keys = _class_keys(release)
     suspects = []
-    for result in (each for each in results if not each.out_of_date):
-        owner = result.variant
+    for student, owner, answers in given:
         numbers = {
-            p.id: p.value / 100 if keys[p.id].part.share and p.value > 1 else p.value
-            for p in result.parts
-            if p.id in keys and p.value
+            part: value / 100 if keys[part].part.share and value > 1 else value
+            for part, value in answers.items()
+            if part in keys and value
         }
         wrong = [
             i for i, value in numbers.items() if not keys[i].part.matches(value, keys[i].by_student[owner])
         ]
         if len(wrong) >= 2:
-            suspects.append((result.student, numbers, wrong))
+            suspects.append((student, numbers, wrong))
     best = (_best_match(keys, *suspect) for suspect in suspects)
     rare = (match for match in best if match and match.chance * len(suspects) < FALSE_FLAGS)
     return [match for match in rare if match.source not in release.groups.get(match.student, ())]
 
 
 def _class_keys(release: Release) -> dict[str, _Keys]:
+    exercises = release.assignment.exercises.items()
+    parts = [
+        (name, part.id, part.telltale) for name, each in exercises for part in each.parts if part.telltale
+    ]
+
+    def by_student() -> dict[str, list[float]]:
+        papers = release.papers.items()
+        return {
+            s: [entry.variants[name].keys[part]["value"] for name, part, _ in parts] for s, entry in papers
+        }
+
+    rows = release.derived("keys", by_student, [part for _, part, _ in parts])
     return {
-        part.id: _Keys(
-            part.telltale,
-            {s: entry.variants[name].keys[part.id]["value"] for s, entry in release.papers.items()},
-        )
-        for name, exercise in release.assignment.exercises.items()
-        for part in exercise.parts
-        if part.telltale
+        part: _Keys(telltale, {student: row[at] for student, row in rows.items()})
+        for at, (_, part, telltale) in enumerate(parts)
     }
 
 

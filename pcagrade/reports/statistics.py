@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -83,16 +84,19 @@ class ShareTable:
 
     def hard_variants(self) -> list[HardVariants]:
         """No two variants are alike, so they are grouped by each setting or statement that several share."""
-        groups = {name: self._groups(name) for name in self.release.assignment.exercises}
+        numbers = {paper: number for number, paper in enumerate(self.release.papers)}
+        sat = [numbers[result.variant] for result in self.results]
+        groups = self.release.derived("features", partial(_groups, self.release))
         tested = []
         for index, part in enumerate(self.parts):
             marked, shares, rest = self._column(index)
             if len(shares) < 2 * MIN_GROUP:
                 continue
+            papers = np.array(sat)[marked]
             design = np.c_[np.ones(len(rest)), rest]
             residuals = shares - design @ np.linalg.lstsq(design, shares, rcond=None)[0]
             for feature, members in groups[self.release.assignment.exercise_of(part.id)].items():
-                inside, outside = residuals[members[marked]], residuals[~members[marked]]
+                inside, outside = residuals[members[papers]], residuals[~members[papers]]
                 if min(len(inside), len(outside)) >= MIN_GROUP:
                     shortfall = float(outside.mean() - inside.mean())
                     spread = max(inside.std(), residuals.std(), 1e-9) * math.sqrt(
@@ -106,16 +110,19 @@ class ShareTable:
             if chance * len(tested) < _FALSE_ALARMS and found.shortfall >= _MIN_SHORTFALL
         ]
 
-    def _groups(self, exercise: str) -> dict[str, Array]:
-        rows = defaultdict(list)
-        for row, result in enumerate(self.results):
-            entry = self.release.papers[result.variant]
-            for feature in _features(entry.variants[exercise].stated):
-                rows[feature].append(row)
-        everyone = np.arange(len(self.results))
-        return {
-            feature: np.isin(everyone, found) for feature, found in rows.items() if len(found) >= MIN_GROUP
-        }
+
+def _groups(release: Release) -> dict[str, dict[str, Array]]:
+    """By exercise and feature, whether each paper has it."""
+    rows: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in release.assignment.exercises}
+    for row, entry in enumerate(release.papers.values()):
+        for name, found in rows.items():
+            for feature in _features(entry.variants[name].stated):
+                found[feature].append(row)
+    everyone = np.arange(len(release.papers))
+    return {
+        name: {feature: np.isin(everyone, each) for feature, each in found.items() if len(each) >= MIN_GROUP}
+        for name, found in rows.items()
+    }
 
 
 def _features(stated: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

@@ -16,7 +16,7 @@ from pcagrade.sandbox import faults
 from pcagrade.sandbox.calling import invoke
 from pcagrade.sandbox.convert import ONE_SHOT, opaque, to_plain
 from pcagrade.sandbox.drawings import drawing_of
-from pcagrade.sandbox.forbidden import watching
+from pcagrade.sandbox.forbidden import Watcher
 from pcagrade.sandbox.records import MEGABYTE, CallResult, Ending, Place, Replacements
 from pcagrade.sandbox.seeding import reseed
 from pcagrade.sandbox.wire import TooLarge
@@ -50,12 +50,13 @@ class Namespace:
             return opaque(value)
 
     def call(self, name: str, arguments: Sequence[Any], forbidden: Sequence[str]) -> CallResult:
-        used: list[str] = []
+        watcher = Watcher(forbidden)
+        used = watcher.used
         reseed()
         try:
             if name not in self.names:
                 raise NameError(f"name {name!r} is not defined")
-            with warnings.catch_warnings(action="ignore"), watching(forbidden) as used:
+            with warnings.catch_warnings(action="ignore"), watcher:
                 value = invoke(self.names[name], arguments, self._plain)
         except TooLarge:
             message = f"returned more than {self.value_mb} MB"

@@ -41,12 +41,12 @@ class Claims:
         cell = self._program.cells[index]
         return self._place((f"<{index}>", line)) or Place(cell.label, cell.first_line)
 
-    def result(self, message: Any, forbidden: Sequence[str]) -> CallResult:
+    def result(self, message: Any, forbidden: Sequence[str], sent: bytes) -> CallResult:
         match message:
             case str("result"), value, (str() | None) as used, fault if used is None or used in forbidden:
                 match fault:
                     case None:
-                        return CallResult(value, forbidden_used=used)
+                        return CallResult(value, forbidden_used=used, sent=sent)
                     case str("error" | "limit") as ending, (str() | None) as error_type, str(text), where:
                         return CallResult(
                             ending=Ending(ending),
@@ -54,6 +54,7 @@ class Claims:
                             message=tidy(text),
                             where=self._place(where),
                             forbidden_used=used,
+                            sent=sent,
                         )
         raise garbled()
 

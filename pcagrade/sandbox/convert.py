@@ -21,6 +21,7 @@ from pcagrade.sandbox import wire
 ONE_SHOT = (GeneratorType, map, filter, zip, enumerate, reversed, type(reversed([0])), type(tee("")[0]))
 _LIST_LIKE = (list, range, deque, array, MappingView, *ONE_SHOT)
 _MAX_DEPTH = 12
+_FLOAT = np.dtype(float)
 # No less than the decoder charges for one item, so that whatever is converted is also accepted.
 _ITEM = wire.ITEM_WEIGHT + 24
 
@@ -40,6 +41,10 @@ class _Converter:
         self._left = budget
 
     def convert(self, value: Any, depth: int) -> Any:
+        # Most results are such arrays, which need none of the checks below.
+        if type(value) is np.ndarray and value.dtype is _FLOAT and value.size and value.ndim < 3:
+            self._charge(_ITEM * (4 + value.ndim) + value.nbytes)
+            return value.copy()
         self._charge(_ITEM)
         if value is None or value is Ellipsis or type(value) in (bool, float) or _is_small_int(value):
             return value

@@ -38,6 +38,9 @@ _SETTINGS = {
     "LANG": "C.UTF-8",
     "LOKY_MAX_CPU_COUNT": "1",
     "MALLOC_ARENA_MAX": "1",
+    # As high as glibc would raise them in time. Until then, each large array would cost fresh pages.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "MPLBACKEND": "Agg",
     "MPL_IGNORE_SYSTEM_FONTS": "1",
     "PATH": os.defpath,

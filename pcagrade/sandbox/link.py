@@ -42,6 +42,7 @@ class Link:
     def __init__(self, child: Child, limits: Limits) -> None:
         self.is_open = True
         self.weight_received = 0
+        self.last_message = b""
         self._child = child
         self._limits = limits
         self._budget = int(limits.value_mb * MEGABYTE) + _ENVELOPE
@@ -76,7 +77,8 @@ class Link:
         if size > self._budget:
             raise garbled()
         self._fill(header + size)
-        decoder = wire.Decoder(self._buffer[header : header + size], self._budget)
+        self.last_message = bytes(memoryview(self._buffer)[header : header + size])
+        decoder = wire.Decoder(self.last_message, self._budget)
         del self._buffer[: header + size]
         try:
             message = decoder.value()

@@ -138,7 +138,10 @@ def earlier_name(name: str, number: int) -> str:
 
 @dataclass(frozen=True)
 class CallResult:
-    """One call. `value` and `message` are the student's own, so either can echo the arguments."""
+    """One call. `value` and `message` are the student's own, so either can echo the arguments.
+
+    `sent` is the sandbox's message, if there was one. No judge can change that, as it could the value.
+    """
 
     value: Any = None
     ending: Ending | None = None
@@ -146,6 +149,7 @@ class CallResult:
     message: str = ""
     where: Place | None = None
     forbidden_used: str | None = None
+    sent: bytes = field(default=b"", compare=False, repr=False)
 
 
 class Answers(Protocol):

@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from pcagrade.sandbox import preload
+from pcagrade.sandbox import preload, standins
 from pcagrade.sandbox.child import Channel, Kernel
 from pcagrade.sandbox.confinement import Guard, Plan
 from pcagrade.sandbox.records import Limits
@@ -29,6 +29,7 @@ FORK_CHILD, FORK_TIER, REAP = b"c", b"t", b"r"
 def main(folder: str, launcher: str, parent: str, *numbers: str) -> None:
     plan = Plan(**json.loads(Path(folder, PLAN_FILE).read_bytes()))
     guard = Guard(plan)
+    standins.hide_our_modules()
     if launcher == "fork":
         _serve_forks(socket.socket(fileno=int(numbers[0])), guard, 0)
         # A living grader kills this process before it hangs up, so nobody else is left to tidy up.

@@ -97,7 +97,7 @@ class Session:
         replies = self._batch(
             calls,
             lambda rest: wire.frame("call", name, rest, list(forbidden), list(replace)),
-            lambda message: self._claims.result(message, forbidden),
+            lambda message: self._claims.result(message, forbidden, self._link.last_message),
             replace,
         )
         return [

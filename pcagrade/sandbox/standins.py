@@ -39,6 +39,11 @@ class _Given:
         return self[name]
 
 
+def hide_our_modules() -> None:
+    for name in [name for name in sys.modules if name.startswith("pcagrade.")]:
+        del sys.modules[name]
+
+
 def install_pcagrade(fetch: Callable[[str], Any], note_id: Callable[[str], None]) -> None:
     def start(assignment: object = None, student: object = None, *more: object, **options: object) -> object:
         if student is not None and student is not Ellipsis:
@@ -46,8 +51,6 @@ def install_pcagrade(fetch: Callable[[str], Any], note_id: Callable[[str], None]
         calls = {"show": _nothing, "check": _nothing, "cases": lambda part: fetch(PUBLIC_CASES)[part]}
         return SimpleNamespace(assignment=assignment, student=student, given=_Given(fetch, {}), **calls)
 
-    for name in [name for name in sys.modules if name.startswith("pcagrade.")]:
-        del sys.modules[name]
     _module("pcagrade", start=start, require=_nothing, __version__=__version__)
 
 

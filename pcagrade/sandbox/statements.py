@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import warnings
+from functools import lru_cache
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -33,15 +34,20 @@ def normalise(source: str) -> str:
 def split_statements(source: str) -> list[tuple[int, str]]:
     """Each top-level statement's first line (from 1) and text. Statements that share a line stay together."""
     source = normalise(source)
-    lines = source.split("\n")
-    try:
-        starts = _parsed_starts(source, lines)
-    except UNPARSABLE:
-        starts = _guessed_starts(source, lines)
+    lines, starts = source.split("\n"), _starts(source)
     ends = [*starts[1:], len(lines)]
     return [
         (start + 1, "\n".join(lines[start:end]).rstrip()) for start, end in zip(starts, ends, strict=False)
     ]
+
+
+@lru_cache(maxsize=128)
+def _starts(source: str) -> list[int]:
+    """Marking asks several times of each cell, and a handout's own cells are the same for everyone."""
+    try:
+        return _parsed_starts(source, source.split("\n"))
+    except UNPARSABLE:
+        return _guessed_starts(source, source.split("\n"))
 
 
 def _parsed_starts(source: str, lines: list[str]) -> list[int]:

@@ -9,6 +9,7 @@ import math
 import struct
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,11 @@ _FLOAT = struct.Struct("<d")
 _COMPLEX = struct.Struct("<dd")
 _CONSTANTS = (None, False, True, Ellipsis)
 _SEQUENCES: tuple[type, ...] = (Calls, Step, Earlier)
-_DTYPES = frozenset({"|b1", "|i1", "|u1", "<f2", "<c8", "<c16", "<f4", "<f8"}).union(
-    f"<{kind}{size}" for kind in "iu" for size in (2, 4, 8)
-)
+_SIZES = {"b": (1,), "i": (1, 2, 4, 8), "u": (1, 2, 4, 8), "f": (2, 4, 8), "c": (8, 16)}
+_DTYPES = tuple(np.dtype(f"<{kind}{size}") for kind, sizes in _SIZES.items() for size in sizes)
+_DTYPE_NUMBERS = {dtype: number for number, dtype in enumerate(_DTYPES)}
+# By the number of dimensions: the dtype's number, that number, and the shape. The entries follow.
+_ARRAY_HEADS = tuple(struct.Struct(f"<BB{count}Q") for count in range(MAX_DIMENSIONS + 1))
 
 
 # An array's bytes are passed as a view: in a forked child, every copy of a dataset costs page faults.
@@ -59,32 +62,46 @@ def encode(value: object) -> bytes:
     return b"".join(pieces)
 
 
+class Arguments(tuple[Any, ...]):
+    """Those of one call. They are encoded once, however many students' functions get them."""
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return encode(tuple(self))
+
+
 def _write(value: Any, pieces: list[Bytes]) -> None:
-    tag, content = _take_apart(value)
-    pieces.append(_HEAD.pack(tag, len(content)))
-    if isinstance(content, bytes | memoryview):
-        pieces.append(content)
+    # A class makes a hundred thousand calls, so what most of them pass comes first.
+    kind = type(value)
+    if isinstance(value, np.ndarray) and (dtype := _DTYPE_NUMBERS.get(value.dtype)) is not None:
+        head = _ARRAY_HEADS[value.ndim].pack(dtype, value.ndim, *value.shape)
+        pieces += _HEAD.pack(b"A", len(head) + value.nbytes), head, value.ravel().view("u1").data
+    elif kind is Arguments:
+        pieces.append(value.encoded)
     else:
-        for item in content:
-            _write(item, pieces)
+        tag, content = (b"T", value) if kind is tuple else _take_apart(value)
+        pieces.append(_HEAD.pack(tag, len(content)))
+        if tag in _SCALARS:
+            pieces.append(content)
+        else:
+            for item in content:
+                _write(item, pieces)
 
 
 def _take_apart(value: Any) -> tuple[bytes, Any]:
     match value:
         case None | True | False:
             return b"k", bytes([_CONSTANTS.index(value)])
-        case int():
-            return b"i", value.to_bytes(value.bit_length() // 8 + 1, "little", signed=True)
         case str():
             return b"s", value.encode("utf-8", "replace")
+        case int():
+            return b"i", value.to_bytes(value.bit_length() // 8 + 1, "little", signed=True)
         case float():
             return b"f", _FLOAT.pack(value)
         case tuple():
             return b"T", value
         case list():
             return b"L", value
-        case np.ndarray() if value.dtype.str in _DTYPES:
-            return b"A", (value.dtype.str, value.shape, value.ravel().view("u1").data)
         case np.ndarray() | np.generic():
             return _take_apart(value.tolist())
         case bytes() | memoryview():
@@ -129,31 +146,34 @@ class Decoder:
 
     def value(self) -> Any:
         try:
-            value = self._member(b"T", 0)
+            (value,) = self._items(1, 0)
         except (struct.error, ValueError, TypeError, LookupError, ArithmeticError) as error:
             raise WireError(str(error)) from None
         if self._offset != len(self._data):
             raise WireError("the value does not end where its bytes do")
         return value
 
-    def _item(self, depth: int) -> Any:
-        tag, count = _HEAD.unpack_from(self._data, self._offset)
-        self._offset += _HEAD.size
-        self._charge(ITEM_WEIGHT)
-        if tag in _SCALARS:
-            self._offset += count
-            return _SCALARS[tag](self._data[self._offset - count : self._offset])
+    def _items(self, number: int, depth: int) -> list[Any]:
         if depth > MAX_DEPTH:
             raise WireError("nested too deeply")
-        return self._compound(tag, [self._member(tag, depth) for _ in range(count)])
-
-    def _member(self, tag: bytes, depth: int) -> Any:
-        item = self._item(depth + 1)
-        if not isinstance(item, memoryview) or tag == b"A":
-            return item
-        if not self._trusted:
-            raise WireError("bytes outside an array")
-        return bytes(item)
+        data, items = self._data, list[Any]()
+        for _ in range(number):
+            tag, count = _HEAD.unpack_from(data, self._offset)
+            self._offset = start = self._offset + _HEAD.size
+            self.weight += ITEM_WEIGHT
+            if self.weight > self._budget:
+                raise TooLarge
+            if tag == b"A":
+                self._offset += count
+                items.append(self._array(data[start : self._offset]))
+            elif tag == b"b" and not self._trusted:
+                raise WireError("bytes outside an array")
+            elif scalar := _SCALARS.get(tag):
+                self._offset += count
+                items.append(scalar(data[start : self._offset]))
+            else:
+                items.append(self._compound(tag, self._items(count, depth + 1)))
+        return items
 
     def _compound(self, tag: bytes, items: list[Any]) -> Any:
         match tag, items:
@@ -161,8 +181,6 @@ class Decoder:
                 return tuple(items)
             case b"L", _:
                 return items
-            case b"A", [str(dtype), tuple(shape), memoryview() as raw] if dtype in _DTYPES:
-                return self._array(dtype, shape, raw)
             case ((b"S" | b"D"), _) if self._trusted or len(items) <= MAX_KEYS:
                 self._charge(6 * ITEM_WEIGHT)
                 return set(items) if tag == b"S" else dict(_pair(item) for item in items)
@@ -182,14 +200,14 @@ class Decoder:
                 return np.random.default_rng(seed)
         raise WireError("not a known kind of item")
 
-    def _array(self, dtype: str, shape: tuple[Any, ...], raw: memoryview) -> Any:
-        if len(shape) > MAX_DIMENSIONS or not all(type(size) is int and size >= 0 for size in shape):
-            raise WireError("not a shape")
-        if not raw:
-            # An empty array has no bytes to pay for its other sides, yet loops over it are as long.
-            self._charge(ITEM_WEIGHT * math.prod(size or 1 for size in shape))
+    def _array(self, raw: memoryview) -> Any:
+        head = _ARRAY_HEADS[raw[1]]
+        number, _, *shape = head.unpack_from(raw)
+        dtype, entries = _DTYPES[number], raw[head.size :]
+        # An empty array has no bytes to pay for its other sides, yet loops over it are as long.
+        self._charge(ITEM_WEIGHT * (2 if entries else math.prod(size or 1 for size in shape)))
         # Any byte but zero is true; NumPy's own booleans must be exactly 0 or 1.
-        return np.frombuffer(raw, "|u1" if dtype == "|b1" else dtype).reshape(shape).astype(dtype)
+        return np.frombuffer(entries, "|u1" if dtype.kind == "b" else dtype).reshape(shape).astype(dtype)
 
     def _charge(self, weight: int) -> None:
         self.weight += weight
@@ -212,10 +230,10 @@ def _integer(raw: memoryview) -> int:
 
 
 _SCALARS: dict[bytes, Callable[[memoryview], Any]] = {
-    b"k": lambda raw: _CONSTANTS[ord(bytes(raw))],
+    b"k": lambda raw: _CONSTANTS[ord(raw.tobytes())],
     b"i": _integer,
     b"f": lambda raw: _FLOAT.unpack(raw)[0],
     b"c": lambda raw: complex(*_COMPLEX.unpack(raw)),
     b"s": lambda raw: str(raw, "utf-8"),
-    b"b": memoryview,
+    b"b": bytes,
 }

@@ -1,22 +1,17 @@
 """Comparing an assignment's stored hand-ins. The cache keeps the outcome until the work changes."""
 
-import io
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
-from zipfile import BadZipFile
+from typing import cast
 
 import numpy as np
 from numpy.random import RandomState
 
-from pcagrade.course.folder import keep_out_of_git
-from pcagrade.course.library import grader_digest
-from pcagrade.course.stored import DamagedRecord
+from pcagrade.course.cache import Cache
 from pcagrade.errors import AuthorError
-from pcagrade.files import digest_of, unzipped, write_whole
+from pcagrade.files import digest_of, unzipped
 from pcagrade.grading.parallel import map_jobs
 from pcagrade.grading.result import Result
 from pcagrade.intake.programs import read_source
@@ -37,24 +32,18 @@ from pcagrade.similarity.runs import written_runs
 # Model proofs and essays differ with the variant, so those of several are left out.
 _VARIANTS = 12
 _IN_ONE_JOB, _DRAWS_OF_MISTAKES = 40, 20
+# A student, and the name of their stored files.
+_Work = tuple[str, str]
 
 
 class Comparison:
-    """`cache` is the course's. Nothing is written to it unless it `may_write`."""
-
-    def __init__(self, release: Release, archive: Archive, cache: Path, may_write: bool) -> None:
-        self._release, self._archive, self._may_write = release, archive, may_write
-        self._cache, self._folder = cache, cache / "similar" / release.assignment.name
-        assignment = release.assignment
-        self._version = digest_of(
-            grader_digest(), sys.version, assignment.marking_digest, assignment.wording_digest
-        )
+    def __init__(self, release: Release, archive: Archive, cache: Cache) -> None:
+        self._release, self._archive, self._cache = release, archive, cache
+        self._version = digest_of(release.assignment.marking_digest, release.assignment.wording_digest)
 
     def latest(self) -> Findings | None:
         """As they were last worked out, whatever has been handed in since."""
-        with suppress(FileNotFoundError, DamagedRecord):
-            return Findings.read(self._folder / "findings.json")
-        return None
+        return cast(Findings | None, self._cache.read("similar", None))
 
     def findings(self, class_: Sequence[Standing], processes: int = 1) -> Findings:
         # A group's work is compared once, under the id of its first member.
@@ -68,7 +57,7 @@ class Comparison:
             return known
         pairs = self._pairs(self.profiles(works, processes), slips) if works else ()
         findings = Findings(key=key, works=works, pairs=tuple(pairs))
-        self._keep("findings.json", findings.model_dump_json())
+        self._cache.write("similar", None, findings)
         return findings
 
     def _slips(self, result: Result) -> frozenset[str]:
@@ -104,37 +93,59 @@ class Comparison:
             index = Index(listed, self.model_features, len(slots))
             for found in index.likenesses([slips.get(student, frozenset()) for student in students]):
                 yield pair(found, students[found.other])
-        for found in like_the_model(listed, self._profile(self._models[0]), len(slots)):
+        for found in like_the_model(listed, self._own(Profile.of(self._models[0], self.layout)), len(slots)):
             yield pair(found, MODEL)
 
     def profiles(self, works: Mapping[str, str], processes: int = 1) -> dict[str, Profile]:
         """By student, given the name of each one's stored files."""
-        known = self._stored_profiles()
-        names = {student: digest_of(self._version, student, work) for student, work in works.items()}
-        if new := [(student, work) for student, work in works.items() if names[student] not in known]:
-            # Worked out once here, and not in each process.
-            self.handout_features  # noqa: B018
+        layout, wording = self.layout, self._release.assignment.wording_digest
+        key = (
+            layout.answers,
+            layout.written,
+            layout.values,
+            sorted(layout.given),
+            self._release.assignment.settings.files,
+        )
+        known: dict[_Work, tuple[Profile, str]] = self._cache.read("profiles", key) or {}
+        if new := [
+            each for each in works.items() if each not in known or known[each][1] not in ("", wording)
+        ]:
             jobs = (new[at : at + _IN_ONE_JOB] for at in range(0, len(new), _IN_ONE_JOB))
             for done in map_jobs(self._profiles_of, jobs, processes):
-                known |= {names[student]: profile for student, profile in done}
-            self._store_profiles({name: known[name] for name in names.values()})
-        return {student: known[name] for student, name in names.items()}
+                known |= done
+            self._cache.write("profiles", key, {each: known[each] for each in works.items()})
+        return {student: self._own(known[student, work][0]) for student, work in works.items()}
 
-    def _profiles_of(self, works: Sequence[tuple[str, str]]) -> list[tuple[str, Profile]]:
-        return [(student, self._profile(self.passages(student, work))) for student, work in works]
+    def _profiles_of(self, works: Sequence[_Work]) -> dict[_Work, tuple[Profile, str]]:
+        return {each: self._profile_of(*each) for each in works}
 
-    def _profile(self, passages: Sequence[Passage]) -> Profile:
-        whole = Profile.of(passages, self.layout)
-        is_own = ~np.isin(whole.hashes, self.handout_features, assume_unique=True)
+    def _profile_of(self, student: str, work: str) -> tuple[Profile, str]:
+        """With a digest of the questions' wording, in the rare case that it rests on that."""
+        wording = [""]
+        passages = self.passages(
+            student, work, lambda: wording.append(self._release.assignment.wording_digest)
+        )
+        return Profile.of(passages, self.layout), wording[-1]
+
+    def _own(self, whole: Profile) -> Profile:
+        given = self.handout_features
+        is_own = given[given.searchsorted(whole.hashes) % len(given)] != whole.hashes
         return Profile(whole.hashes[is_own], whole.slots[is_own], whole.digest)
 
-    def passages(self, student: str, work: str) -> list[Passage]:
+    def passages(
+        self, student: str, work: str, on_asking: Callable[[], None] = lambda: None
+    ) -> list[Passage]:
         """There are none in files that are lost or cannot be read."""
         scheme, entry, files = self._release.scheme, self._release.entries[student], self._archive.files(work)
         read = scheme.read_work(entry, unzipped(files)) if files else ""
         if isinstance(read, str):
             return []
-        return passages_of(read, self.layout, lambda: self._questions(entry))
+
+        def questions() -> str:
+            on_asking()
+            return self._questions(entry)
+
+        return passages_of(read, self.layout, questions)
 
     def _questions(self, entry: Entry) -> str:
         return "\n".join(cell.source for cell in personal_cells(self._release, None, entry))
@@ -194,30 +205,3 @@ class Comparison:
     @property
     def _first(self) -> Entry:
         return self._release.stored.entries[0]
-
-    def _stored_profiles(self) -> dict[str, Profile]:
-        with (
-            suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
-            np.load(self._folder / "profiles.npz") as stored,
-        ):
-            arrays = (np.split(stored[name], stored["ends"][:-1]) for name in ("hashes", "slots"))
-            profiles = map(Profile, *arrays, stored["digests"].tolist())
-            return dict(zip(stored["names"].tolist(), profiles, strict=True))
-        return {}
-
-    def _store_profiles(self, profiles: Mapping[str, Profile]) -> None:
-        listed = profiles.values()
-        np.savez(
-            data := io.BytesIO(),
-            names=list(profiles),
-            digests=[each.digest for each in listed],
-            ends=np.cumsum([len(each.hashes) for each in listed]),
-            hashes=np.concatenate([each.hashes for each in listed]),
-            slots=np.concatenate([each.slots for each in listed]),
-        )
-        self._keep("profiles.npz", data.getvalue())
-
-    def _keep(self, name: str, content: str | bytes) -> None:
-        if self._may_write:
-            keep_out_of_git(self._cache)
-            write_whole(self._folder / name, content)

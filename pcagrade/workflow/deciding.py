@@ -12,8 +12,9 @@ from pcagrade.grading.result import ManualMark
 from pcagrade.numerals import parse_number
 from pcagrade.parts.verdicts import Cause
 from pcagrade.records.events import Event, MarkSet, Reassigned, Settled
+from pcagrade.workflow.moves import Move
 from pcagrade.workflow.sheets import SheetRow, filled_rows, mark_version, marking_sheet
-from pcagrade.workflow.update import Move, Updater
+from pcagrade.workflow.update import Updater
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def write_sheet(course: Course, name: str, part: str, out: Path) -> None:
     with course.locked():
         books = Books(course, name)
         # A group has one row, as its members share their marks.
-        students = {books.ledger.members(student): student for student in books.enrolled}.values()
+        students = books.ledger.one_of_each_group(books.enrolled)
         results = filter(None, map(books.stored_result, students))
         write_outputs(course, {out: marking_sheet(books.release, books.ledger, results, books.part(part))})
 

@@ -14,8 +14,9 @@ from pcagrade.records.events import HandIn
 from pcagrade.records.standings import State
 from pcagrade.release.stored import Release
 from pcagrade.sandbox import Worker
+from pcagrade.workflow.moves import Move
 from pcagrade.workflow.receiving import given_by_hand, receive
-from pcagrade.workflow.update import Move, Running, Update, Updater
+from pcagrade.workflow.update import Running, Update, Updater
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def grade_class(
     student: str | None = None,
     times: Path | None = None,
     dry_run: bool = False,
-    on_result: Callable[[Result], object] = lambda result: None,
+    on_result: Callable[[Result], object] | None = None,
 ) -> Graded:
     """Stores what is new at `path`, if that is given, and marks whatever is new or changed."""
     with course.locked(), tempfile.TemporaryDirectory(prefix="pcagrade-") as scratch:

@@ -1,5 +1,6 @@
 """One student's job, as a grading process or a cluster's worker does it."""
 
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,8 +12,14 @@ from pcagrade.exams.answers import answers_in
 from pcagrade.feedback.pages import feedback_page
 from pcagrade.files import unzipped
 from pcagrade.grading.environments import Environment, described, interpreter_of
-from pcagrade.grading.grade import grade, unreadable_result, with_second_opinion
-from pcagrade.grading.result import Result
+from pcagrade.grading.grade import (
+    grade,
+    grade_again,
+    grade_and_record,
+    unreadable_result,
+    with_second_opinion,
+)
+from pcagrade.grading.result import PartResult, Result
 from pcagrade.grading.writing import grade_writing
 from pcagrade.intake.submission import Submission
 from pcagrade.records.results import listing_of
@@ -27,6 +34,7 @@ class Job:
     """`entry` is the variant to mark on. `work` is the zipped files, why there are none, or None if unneeded.
 
     `automatic` is the result if that is known. What is held in it is tried in each of `environments`.
+    With the `transcript` of an earlier run, code seldom has to run. Marks that are `unchanged` stay.
     """
 
     student: Student
@@ -36,19 +44,24 @@ class Job:
     environments: tuple[Environment, ...]
     ruling: Ruling
     is_typed_in: bool
+    needs_listing: bool
+    transcript: bytes | None = None
+    unchanged: tuple[PartResult, ...] = ()
 
 
 @dataclass(frozen=True)
 class Marked:
-    """`ruled` is the whole result. `helpful` holds the environments that changed a verdict, and `listing` the
-    code, if it was read.
+    """`ruled` is the whole result. `helpful` holds the environments that changed a verdict.
+
+    `automatic` and `transcript` are given if they are new.
     """
 
-    automatic: Result
+    automatic: Result | None
     ruled: Result
     helpful: tuple[Environment, ...]
     page: str
     listing: str | None
+    transcript: bytes | None
 
 
 @contextmanager
@@ -67,7 +80,7 @@ def open_marker(
             work = (
                 scheme.read_work(job.entry, unzipped(job.work)) if isinstance(job.work, bytes) else job.work
             )
-            result, helpful = job.automatic, []
+            result, helpful, transcript = job.automatic, [], None
             if result is None:
                 assert work is not None
                 if job.is_typed_in and isinstance(job.work, bytes):
@@ -75,7 +88,10 @@ def open_marker(
                 elif isinstance(work, str):
                     result = unreadable_result(paper, work)
                 else:
-                    result = grade(paper, work, worker(None), limits)
+                    if job.transcript:
+                        result = grade_again(paper, work, pickle.loads(job.transcript), job.unchanged)
+                    if result is None:
+                        result, transcript = grade_and_record(paper, work, worker(None), limits)
                 result = result.on_variant_of(job.entry.student.id)
             for environment in job.environments:
                 # Where the environment cannot be made any more, the work is simply held again.
@@ -87,6 +103,10 @@ def open_marker(
                         helpful += [environment] * (result is not before)
             ruled = job.ruling.applied_to(scheme.corrected(job.entry, result))
             page = feedback_page(scheme.assignment, paper, ruled, job.student.name)
-            return Marked(result, ruled, tuple(helpful), page, None if work is None else listing_of(work))
+            listing = listing_of(work) if job.needs_listing and work is not None else None
+            new = None if result is job.automatic else result
+            return Marked(
+                new, ruled, tuple(helpful), page, listing, pickle.dumps(transcript) if transcript else None
+            )
 
         yield do

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from pcagrade.course.cache import Cache
 from pcagrade.course.folder import Course
 from pcagrade.course.library import grader_digest
 from pcagrade.errors import InputError
@@ -12,11 +13,12 @@ from pcagrade.files import digest_of, write_whole
 from pcagrade.grading.environments import Environment
 from pcagrade.grading.machine import machine_of
 from pcagrade.grading.parallel import available_cores, run_jobs
-from pcagrade.grading.result import Result
+from pcagrade.grading.result import PartResult, Result
 from pcagrade.records.archive import Run
+from pcagrade.records.briefs import Briefs
 from pcagrade.records.events import HandIn
 from pcagrade.records.register import Register
-from pcagrade.records.results import Published, PublishedPart, ResultStore, summary
+from pcagrade.records.results import Published, ResultStore
 from pcagrade.records.standings import Ruling, Standing, grades_csv
 from pcagrade.reports.class_report import class_report
 from pcagrade.reports.review import Concern, concerns
@@ -26,18 +28,9 @@ from pcagrade.similarity.comparing import Comparison
 from pcagrade.similarity.findings import similar_csv
 from pcagrade.workflow.cluster import run_on_cluster
 from pcagrade.workflow.marker import Job, Marked, open_marker
+from pcagrade.workflow.moves import Move, has_moved
 from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.progress import Progress, unseen
-
-# What the marks depend on, each with the reason that is given when it has changed.
-_CAUSES = {
-    "submission": "the submission changed",
-    "variant": "the variant was reassigned",
-    "exercise": "an exercise or its settings changed",
-    "points": "the points changed",
-    "corrections": "a correction changed",
-    "grader": "the grader changed",
-}
 
 
 @dataclass(frozen=True)
@@ -49,56 +42,6 @@ class Running:
     scheduler: str | None = None
     private: tuple[Path, ...] = ()
     progress: Progress = unseen
-
-
-@dataclass(frozen=True)
-class Move:
-    """A student whose marks are not what they were."""
-
-    before: Published
-    after: Published
-
-    @property
-    def why(self) -> str:
-        before, after = self.before, self.after
-        if not after.parts:
-            return "no work is theirs any more"
-        reasons = [
-            reason for name, reason in _CAUSES.items() if before.inputs.get(name) != after.inputs.get(name)
-        ]
-        manual = {part.id: part.manual for part in before.parts}
-        if any(manual.get(part.id, part.manual) != part.manual for part in after.parts):
-            reasons.append("a manual mark changed")
-        if before.late_penalty != after.late_penalty:
-            reasons.append("the late penalty changed")
-        if before.first_score != after.first_score:
-            reasons.append("the first sitting's score changed")
-        if len(after.retried_with) > len(before.retried_with):
-            reasons.append(f"it ran with {after.retried_with[-1]}")
-        holds = [{cause for part in each.parts for cause in part.held_for} for each in (before, after)]
-        if holds[1] - holds[0]:
-            reasons.append("it is held")
-        elif not reasons and holds[0] != holds[1]:
-            reasons.append("it is no longer held")
-        return ", ".join(reasons) or "it was tried again"
-
-    def __str__(self) -> str:
-        before = {part.id: part for part in self.before.parts}
-        parts = [
-            f"{part.id} {_points(before.get(part.id))} → {_points(part)}"
-            for part in self.after.parts
-            if _points(before.get(part.id)) != _points(part)
-        ]
-        detail = f" ({', '.join(parts)})" if 0 < len(parts) < max(len(self.after.parts), 6) else ""
-        scores = " → ".join(
-            "no score" if e.score is None else f"{e.score:g}" for e in (self.before, self.after)
-        )
-        scores = "still no score" if self.before.score is None is self.after.score else scores
-        return f"{self.after.student}: {scores}, as {self.why}{detail}"
-
-
-def _points(part: PublishedPart | None) -> str:
-    return f"{part.points:g}" if part and part.is_final else "held" if part and part.held_for else "unmarked"
 
 
 @dataclass
@@ -143,59 +86,82 @@ class Updater(Register):
         self.enrolled = [each.id for each in release.roster.students if not course.has_lost(each)]
         self._course, self._running, self._dry_run = course, running, dry_run or not course.is_writable
         self.store = ResultStore(course.results(name))
-        self.comparison = Comparison(release, self.ledger.archive, course.cache, not self._dry_run)
+        self._cache = Cache(course.cache, name, not self._dry_run)
+        self.comparison = Comparison(release, self.ledger.archive, self._cache)
         machine = machine_of(Interpreter())
         self._libraries = digest_of(machine.versions, sorted(machine.modules))
         self._points = digest_of([(part.id, part.points) for part in assignment.parts.values()])
         self._corrections = digest_of(assignment.corrections) if assignment.corrections else None
         self._page = digest_of(assignment.wording_digest, assignment.settings.show_solutions, grader_digest())
+        # What a run of the code rests on, besides the work and its variant.
+        self._setting = digest_of(
+            sorted(assignment.exercises), assignment.settings.limits, assignment.settings.files
+        )
+        self._each_exercise = {n: digest_of(d, self._setting) for n, d in assignment.exercise_digests.items()}
 
     def update(
         self,
         only: Collection[str] | None = None,
         retry_in: Environment | None = None,
         passed_over: Mapping[str, str] | None = None,
-        on_result: Callable[[Result], object] = lambda result: None,
+        on_result: Callable[[Result], object] | None = None,
     ) -> Update:
         """Code runs `only` for these students, if given. `on_result` gets each result with its feedback."""
         release, running, done = self.release, self._running or Running(), Update()
-        results: dict[str, Result] = {}
+        key = release.digest, release.assignment.settings.model_dump_json(), self._page, self._libraries
+        briefs = Briefs(self._cache, key, self.ledger, self.store)
+        standings: dict[str, Standing] = {}
         pending: dict[str, _Pending] = {}
         only = only and {member for student in only for member in self.ledger.members(student)}
-        handins = {student: self.ledger.standing(student) for student in (*self.enrolled, *(only or ()))}
+        students = [
+            each for each in dict.fromkeys((*self.enrolled, *(only or ()))) if each in self.ledger.chosen
+        ]
         # A group's work runs for its first member, and the others then find that run.
-        firsts = {self.ledger.members(student): student for student in reversed(handins)}
-        is_first = {student: firsts[self.ledger.members(student)] == student for student in handins}
+        firsts = {*self.ledger.one_of_each_group(students)}
         if self._dry_run and only is not None:
-            handins = {student: handin if student in only else None for student, handin in handins.items()}
+            students = [student for student in students if student in only]
         if not self._dry_run:
             self.store.make()
 
-        with running.progress("Grading", sum(map(bool, handins.values()))) as advance:
+        with running.progress("Grading", len(students)) as advance:
 
-            def finish(result: Result) -> None:
-                on_result(result)
-                results[result.student] = summary(result)
+            def finish(handin: HandIn, run: Run, result: Result) -> None:
+                if on_result:
+                    on_result(result)
+                standing = self.standing(handin.student, handin, briefs.shortened(result))
+                standings[handin.student] = standing
+                if self._is_settled(run) and not result.out_of_date:
+                    briefs.keep(standing)
                 advance()
 
             def jobs(students: Iterable[str], may_run: bool) -> Iterator[Job]:
                 for student in students:
-                    handin, is_wanted = handins[student], only is None or student in only
-                    todo = handin and self._plan(handin, may_run and is_wanted, retry_in)
-                    if isinstance(todo, Result):
-                        finish(todo)
-                    elif todo:
-                        pending[student] = todo
-                        yield todo.job
+                    if not (on_result or retry_in) and (known := briefs.find(student)):
+                        standings[student] = known
+                        advance()
+                    elif handin := self.ledger.standing(student):
+                        todo = self._plan(handin, may_run and (only is None or student in only), retry_in)
+                        if isinstance(todo, _Pending):
+                            pending[student] = todo
+                            yield todo.job
+                        elif todo:
+                            finish(handin, *todo)
 
             for first in (True, False):
                 # A dry run stores nothing for the others to find.
                 may_run = self._running is not None and (first or self._dry_run)
-                if students := [student for student in handins if is_first[student] is first]:
-                    for marked in self._run(running, jobs(students, may_run)):
-                        finish(self._store_one(pending.pop(marked.automatic.student), marked, done))
-        done.standings = [self.standing(each, handins[each], results.get(each)) for each in self.enrolled]
-        for student in (each for each in self.enrolled if not self.ledger.standing(each)):
+                if turn := [student for student in students if (student in firsts) is first]:
+                    for marked in self._run(running, jobs(turn, may_run)):
+                        todo = pending.pop(marked.ruled.student)
+                        finish(todo.handin, self._store_one(todo, marked, done), marked.ruled)
+        briefs.save()
+        listed = {*students}
+        done.standings = [
+            standings.get(each)
+            or self.standing(each, self.ledger.standing(each) if each in listed else None, None)
+            for each in self.enrolled
+        ]
+        for student in (each for each in self.enrolled if each not in self.ledger.chosen):
             self._unpublish(student, done)
         done.moves.sort(key=lambda move: move.after.student)
         similar = self.comparison.findings(done.standings, running.processes or available_cores())
@@ -224,7 +190,9 @@ class Updater(Register):
             return run_on_cluster(running.scheduler, open_tool, jobs)
         return run_jobs(open_tool, jobs, running.processes or available_cores())
 
-    def _plan(self, handin: HandIn, may_run: bool, retry_in: Environment | None) -> _Pending | Result | None:
+    def _plan(
+        self, handin: HandIn, may_run: bool, retry_in: Environment | None
+    ) -> _Pending | tuple[Run, Result] | None:
         """A job, or the result if `results/` has it already, or None if there is none and no code may run."""
         student = self.release.entries[handin.student].student
         run, is_current = self.latest_run(handin)
@@ -244,18 +212,33 @@ class Updater(Register):
         if retry_in and may_run and (result is None or result.may_yield_to_retry):
             environments = (*environments, retry_in)
         elif run and result and has_page and before == Published.of(result, self._inputs(handin, run)):
-            return result
-        if work is None and (
-            environments or not (before and has_page) or before.inputs.get("files") != handin.work
-        ):
+            return run, result
+        needs_listing = not (before and has_page) or before.inputs.get("files") != handin.work
+        if work is None and (environments or needs_listing):
             work = self._work(handin)
         entry = self.release.papers[self.ledger.variant(student.id)]
-        return _Pending(
-            handin,
-            Job(student, entry, work, automatic, environments, ruling, bool(handin.paper)),
-            run,
-            before,
+        job = Job(student, entry, work, automatic, environments, ruling, bool(handin.paper), needs_listing)
+        if run and not (is_current or automatic):
+            transcript = self._cache.read(f"answers/{student.id}", self._transcript_key(handin))
+            job = replace(job, transcript=transcript, unchanged=self._unchanged(run, entry.student.id))
+        return _Pending(handin, job, run, before)
+
+    def _transcript_key(self, handin: HandIn) -> object:
+        return handin.work, self._asked(self.ledger.variant(handin.student)), self._setting, self._libraries
+
+    def _asked(self, paper: str) -> list[str]:
+        return [variant.digest for variant in self.release.papers[paper].variants.values()]
+
+    def _unchanged(self, run: Run, variant: str) -> tuple[PartResult, ...]:
+        """The marks in those exercises that are as they were when it ran."""
+        is_alike = (run.result.variant, run.libraries, run.environments) == (variant, self._libraries, ())
+        same = (
+            run.each_exercise.items() & self._each_exercise.items()
+            if is_alike and self._is_settled(run)
+            else ()
         )
+        parts = {part.id for name, _ in same for part in self.release.assignment.exercises[name].parts}
+        return tuple(part for part in run.result.parts if part.id in parts)
 
     def _is_settled(self, run: Run) -> bool:
         """False if running the same work again could give other marks."""
@@ -266,7 +249,7 @@ class Updater(Register):
         return handin.problem or self.ledger.archive.files(handin.work)
 
     def _inputs(self, handin: HandIn, run: Run) -> dict[str, str]:
-        asked = [variant.digest for variant in self.release.papers[run.result.variant].variants.values()]
+        asked = self._asked(run.result.variant)
         return {
             "submission": handin.code,
             "files": handin.work,
@@ -278,10 +261,12 @@ class Updater(Register):
             "page": digest_of(self._page, self.release.entries[handin.student].student.name, asked),
         }
 
-    def _store_one(self, pending: _Pending, marked: Marked, done: Update) -> Result:
+    def _store_one(self, pending: _Pending, marked: Marked, done: Update) -> Run:
         handin, job, run, before = pending.handin, pending.job, pending.run, pending.before
         archive, student = self.ledger.archive, job.student.id
-        if job.automatic is None or marked.helpful or run is None:
+        if marked.transcript:
+            self._cache.write(f"answers/{student}", self._transcript_key(handin), marked.transcript)
+        if marked.automatic:
             earlier = run.environments if run and job.automatic else ()
             run = Run(
                 by=archive.user,
@@ -289,6 +274,7 @@ class Updater(Register):
                 work=handin.work,
                 code=handin.code,
                 exercises=self.release.assignment.marking_digest,
+                each_exercise=self._each_exercise,
                 grader=grader_digest(),
                 libraries=self._libraries,
                 environments=(*earlier, *marked.helpful),
@@ -301,21 +287,16 @@ class Updater(Register):
             )
             if not (self._dry_run or is_a_repeat):
                 archive.keep_run(run)
-        result = marked.ruled
-        after = Published.of(result, self._inputs(handin, run))
-        has_moved = before is not None and _marks(before) != _marks(after)
-        if before and has_moved:
-            done.moves.append(Move(before, after))
+        assert run is not None
+        after = Published.of(marked.ruled, self._inputs(handin, run))
+        if moved := before and has_moved(before, after) and Move(before, after):
+            done.moves.append(moved)
         if not self._dry_run:
             if marked.listing is not None:
                 self.store.write_work(student, marked.listing, job.work)
             is_other_work = before is not None and before.inputs["submission"] != handin.code
-            self.store.write(after, marked.page, keep_earlier=has_moved or is_other_work)
-        return result
-
-
-def _marks(published: Published) -> tuple[object, ...]:
-    return published.score, [(part.id, part.points, part.is_final) for part in published.parts]
+            self.store.write(after, marked.page, keep_earlier=bool(moved) or is_other_work)
+        return run
 
 
 def publish(course: Course, name: str) -> None:

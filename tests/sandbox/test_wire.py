@@ -73,11 +73,18 @@ def test_a_cut_value_is_refused(value, data):
         decode(whole[: data.draw(st.integers(0, len(whole) - 1))])
 
 
+def array(dtype, shape, entries):
+    head = bytes([dtype, len(shape)]) + b"".join(size.to_bytes(8, "little") for size in shape)
+    return b"A" + wire.encode(head + entries)[1:]
+
+
+BOOLEAN, FLOAT = (wire.encode(np.zeros(1, dtype))[5] for dtype in (bool, float))
 REFUSED = {
-    "object array": compound(b"A", "|O", (1,), bytes(8)),
-    "wrong size": compound(b"A", "<f8", (2,), bytes(8)),
-    "inferred size": compound(b"A", "<f8", (-1,), bytes(8)),
-    "vast empty array": compound(b"A", "<f8", (2**40, 0), b""),
+    "unknown dtype": array(99, (1,), bytes(8)),
+    "too many dimensions": array(FLOAT, (1,) * 33, bytes(8)),
+    "wrong size": array(FLOAT, (2,), bytes(8)),
+    "inferred size": array(FLOAT, (2**64 - 1,), bytes(8)),
+    "vast empty array": array(FLOAT, (2**40, 0), b""),
     "deep": b"L\x01\0\0\0" * 5000 + wire.encode(None),
     "long claim": b"L\xff\xff\xff\xff",
     "many small items": wire.encode([[]] * 50_000),
@@ -101,7 +108,7 @@ def test_hostile_values_are_refused(data):
 
 
 def test_booleans_are_zero_or_one():
-    assert decode(compound(b"A", "|b1", (2,), b"\x00\x07")).view(np.uint8).tolist() == [0, 1]
+    assert decode(array(BOOLEAN, (2,), b"\x00\x07")).view(np.uint8).tolist() == [0, 1]
 
 
 @seeded

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import pytest
 
+from pcagrade.course.cache import Cache
 from pcagrade.course.folder import Course
 from pcagrade.course.lateness import Lateness
 from pcagrade.grading.result import PartResult, Result
@@ -55,7 +56,7 @@ def compare(release, tmp_path):
             stored = archive.keep_files({"pca.ipynb" if text.startswith("{") else "pca.py": text.encode()})
             handin = HandIn(student=student, files=stored, code=stored, content=Content.WORK)
             class_.append(Standing(entry.student, handin, (results or {}).get(student), Lateness()))
-        return Comparison(release, archive, tmp_path / "cache", True).findings(class_)
+        return Comparison(release, archive, Cache(tmp_path / "cache", "pca", True)).findings(class_)
 
     return findings
 
@@ -195,6 +196,6 @@ def test_only_new_work_is_read_and_a_damaged_cache_is_made_again(compare, tmp_pa
     first = compare(works)
     assert compare(works) == first and groups(compare([*works, honest(1)])) == [[0, 2], [1, 3]]
     assert read == ["s0", "s1", "s2", "s3"]
-    for file in (tmp_path / "cache/similar/pca").iterdir():
+    for file in (tmp_path / "cache/assignments/pca").iterdir():
         file.write_bytes(file.read_bytes()[:50])
     assert compare(works) == first

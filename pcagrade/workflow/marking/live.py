@@ -19,7 +19,7 @@ from pcagrade.workflow.deciding import Books
 
 @dataclass(frozen=True)
 class _Current:
-    events: tuple[int, int]
+    events: object
     runs: list[str]
     standing: Standing
     derived: dict[str, Any]
@@ -91,9 +91,8 @@ class LiveBooks(Books):
 
     def _bring_up_to_date(self, with_runs: bool = True) -> None:
         ledger = self.ledger
-        edits = sum(len(each.all) for items in ledger.edits.values() for each in items.values())
         for student in self.release.entries:
-            known, events = self._current.get(student), (len(ledger.history[student]), edits)
+            known, events = self._current.get(student), ledger.version(student)
             runs = known.runs if known and not with_runs else ledger.run_names(student)
             if known is None or (known.events, known.runs) != (events, runs):
                 standing = self.standing(student, ledger.standing(student), super().stored_result(student))
