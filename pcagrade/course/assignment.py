@@ -87,7 +87,7 @@ class Assignment:
     def exercise_of(self, part: str) -> str:
         return next(name for name, each in self.exercises.items() if any(p.id == part for p in each.parts))
 
-    @property
+    @cached_property
     def parts_with_cases(self) -> dict[str, Part]:
         return {part.id: part for part in self.parts.values() if part.has_cases}
 

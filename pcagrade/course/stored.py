@@ -11,6 +11,7 @@ from pcagrade.errors import InputError
 from pcagrade.files import write_whole
 
 FORMAT = 2
+_FORMAT_FIRST = re.compile(rb'\s*\{\s*"format"\s*:\s*(\d+)')
 
 
 class DamagedRecord(InputError):
@@ -47,9 +48,15 @@ class Stored(Fields):
 
 def format_of(data: bytes) -> int:
     """A stored file's format, which comes first in it unless somebody has rewritten the file."""
-    if first := re.match(rb'\s*\{\s*"format"\s*:\s*(\d+)', data):
+    if first := _FORMAT_FIRST.match(data):
         return int(first[1])
     try:
         return int(json.loads(data)["format"])
     except (ValueError, TypeError, LookupError):
         return FORMAT
+
+
+def format_at(path: Path) -> int:
+    with path.open("rb") as stream:
+        start = stream.read(100)
+        return format_of(start if _FORMAT_FIRST.match(start) else start + stream.read())

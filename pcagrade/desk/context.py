@@ -23,7 +23,9 @@ def desk() -> Desk:
 
 def books() -> LiveBooks:
     if "books" not in g:
-        g.books = desk().books(g.name)
+        # The screen for marking names the students that it is about.
+        named = [*request.values.getlist("at"), *request.values.getlist("alike")]
+        g.books = desk().books(g.name, named)
     found: LiveBooks = g.books
     return found
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
@@ -14,7 +15,7 @@ from pcagrade.desk.work import cells_near, own_cells
 from pcagrade.errors import InputError
 from pcagrade.grading.result import PartResult
 from pcagrade.workflow.marking import decisions
-from pcagrade.workflow.marking.answers import Answer, answers_to, unsorted_answers
+from pcagrade.workflow.marking.answers import Answer, answers_to
 
 screens = Blueprint("marking", __name__)
 _MOST_ALIKE_SHOWN = 20
@@ -24,9 +25,10 @@ _MOST_ALIKE_SHOWN = 20
 def parts() -> str:
     rows = []
     for part in books().release.assignment.parts.values():
-        answers = list(unsorted_answers(books(), part.id))
+        answers = answers_to(books(), part.id)
         final = [each.mark.provisional for each in answers if each.mark.is_final]
-        rows.append((part, answers, sum(final) / len(final) if final else None))
+        counts = sum(bool(each.waits) for each in answers), sum(bool(each.mark.manual) for each in answers)
+        rows.append((part, *counts, sum(final) / len(final) if final else None))
     return page("parts", rows=rows)
 
 
@@ -41,6 +43,8 @@ def show(part: str) -> str:
     row = answers if _is_of_everyone() else [e for e in answers if e.was_for_a_person or e is answer]
     here = row.index(answer)
     alike = [each for each in answers if each.kind == answer.kind and each is not answer]
+    groups = ((heading, list(group)) for heading, group in groupby(answers, attrgetter("heading")))
+    headings = [(heading, group, [each for each in group if each.waits]) for heading, group in groups]
     shows_names = "names" in request.args
     mask = Mask(answer.student, shows_names)
     return page(
@@ -55,9 +59,9 @@ def show(part: str) -> str:
         is_shared=_claim(part, answer) in desk().claimed_by_others(browser()),
         alike=[each for each in alike if not each.mark.manual],
         most_shown=_MOST_ALIKE_SHOWN,
-        headings=[(heading, list(group)) for heading, group in groupby(answers, lambda each: each.heading)],
+        headings=headings,
         place=(here + 1, len(row)),
-        waiting=sum(bool(each.waits) for each in answers),
+        waiting=sum(len(waiting) for _, _, waiting in headings),
         earlier=row[here - 1],
         later=row[(here + 1) % len(row)],
         decisions=books().ledger.decisions[answer.student][part],

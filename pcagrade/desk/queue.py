@@ -16,7 +16,7 @@ from pcagrade.reports.review import Concern, Kind
 from pcagrade.roster.people import Student
 from pcagrade.workflow import grading
 from pcagrade.workflow.marking import decisions
-from pcagrade.workflow.marking.answers import unsorted_answers
+from pcagrade.workflow.marking.answers import answers_to
 from pcagrade.workflow.moves import Move
 
 screens = Blueprint("queue", __name__)
@@ -78,7 +78,7 @@ def show() -> str:
     concerns, standings = books().concerns(), books().standings()
     waiting = {}
     for part in books().release.assignment.parts:
-        answers = unsorted_answers(books(), part)
+        answers = answers_to(books(), part)
         if why := Counter(
             each.heading if each.waits is Kind.HELD else each.waits for each in answers if each.waits
         ):

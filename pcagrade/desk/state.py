@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -32,9 +32,9 @@ class Desk:
         self._claims: dict[str, tuple[str, float]] = {}
         self._unpublished: dict[str, float] = {}
 
-    def books(self, name: str) -> LiveBooks:
+    def books(self, name: str, handles: Sequence[str] = ()) -> LiveBooks:
         known = self._open.get(name)
-        self._open[name] = books = known.refreshed() if known else LiveBooks(self.root, name)
+        self._open[name] = books = known.refreshed(handles) if known else LiveBooks(self.root, name)
         if books is not known:
             # The settings may have changed, or a desk that was killed have left marks out of `results/`.
             self.changed(name)

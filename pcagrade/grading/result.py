@@ -124,6 +124,13 @@ class PartResult:
         return self.status not in (Status.MANUAL, *_WITHOUT_POINTS)
 
     @cached_property
+    def share(self) -> float | None:
+        """Of the points, or None if this mark says nothing about how hard the part is."""
+        if not self.is_final or self.status is Status.VOID:
+            return None
+        return self.provisional / self.max_points if self.max_points else self.verdict.credit
+
+    @cached_property
     def is_held(self) -> bool:
         return self.status is Status.HELD
 

@@ -93,16 +93,16 @@ class Ledger:
         # Each with the code of the hand-in that it was about, if there was one.
         self._reassigned: dict[str, tuple[str, str | None]] = {}
         self._settled: dict[tuple[str, str], set[tuple[str, Cause]]] = defaultdict(set)
-        self._entries: list[str] = []
+        self.entries: list[str] = []
         self._rubric_edits = 0
         self.catch_up()
 
     def catch_up(self) -> bool:
         """Reads what has been added since. False if the log has changed further back, as after a merge."""
         names = self.archive.entry_names()
-        if names[: len(self._entries)] != self._entries:
+        if names[: len(self.entries)] != self.entries:
             return False
-        for name in names[len(self._entries) :]:
+        for name in names[len(self.entries) :]:
             self._enter(name, self.archive.entry(name))
         return True
 
@@ -116,7 +116,7 @@ class Ledger:
 
     def _enter(self, name: str, entry: LogEntry) -> None:
         self.suppose(entry.events, name, entry.by, entry.at)
-        self._entries.append(name)
+        self.entries.append(name)
 
     def suppose(
         self, events: Iterable[Event], entry: str = "", by: str = "", at: datetime | None = None

@@ -21,7 +21,7 @@ from pcagrade.course.folder import Course
 from pcagrade.course.importer import author_errors
 from pcagrade.course.library import Library, private_path, public_path
 from pcagrade.course.settings import read_text
-from pcagrade.course.stored import DamagedRecord, format_of
+from pcagrade.course.stored import DamagedRecord, format_at
 from pcagrade.errors import InputError
 from pcagrade.files import digest_of, unzipped, write_whole
 from pcagrade.grading.result import ManualMark, Result
@@ -99,14 +99,14 @@ def is_due(course: Course, name: str) -> bool:
     # A colleague's clone may have migrated first, without the results that git ignores.
     store = ResultStore(course.results(name))
     has_old_results = store.folder.exists() and not store.marker.exists() and course.is_writable
-    return format_of(file.read_bytes()) < 2 or has_old_results or _marks_file(course, name).exists()
+    return format_at(file) < 2 or has_old_results or _marks_file(course, name).exists()
 
 
 def migrate(course: Course, assignment: Assignment) -> None:
     """Safe to stop and run again. The old files stay, under `records/NAME/format-1/`."""
     name, archive = assignment.name, Archive(course.records(assignment.name))
     released, marks = course.release_file(name), _marks_file(course, name)
-    is_old = format_of(released.read_bytes()) == 1
+    is_old = format_at(released) == 1
     file = released
     try:
         stored = _release(released, assignment) if is_old else StoredRelease.read(released)

@@ -1,6 +1,7 @@
 """A release: what each student was asked and the test cases, fixed once and stored in the course."""
 
 import hashlib
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, partial
@@ -54,7 +55,7 @@ class StoredVariant(Fields):
 
 
 class _Unread(Mapping[str, StoredVariant]):
-    """An entry's variants, left as JSON until one is wanted. Most commands want few of a large class's."""
+    """An entry's variants, left as packed JSON until one is wanted. Most commands want only a few."""
 
     def __init__(self, names: tuple[str, ...], text: bytes) -> None:
         self._names, self._text = names, text
@@ -81,7 +82,7 @@ class _Variants(Fields):
 
 @lru_cache(maxsize=16)
 def _read_variants(text: bytes) -> dict[str, StoredVariant]:
-    return _Variants.model_validate_json(text).variants
+    return _Variants.model_validate_json(zlib.decompress(text)).variants
 
 
 class Entry(Fields):
@@ -103,7 +104,7 @@ class Entry(Fields):
     def unread(self) -> "Entry":
         if isinstance(self.variants, _Unread):
             return self
-        text = self.model_dump_json(include={"variants"}).encode()
+        text = zlib.compress(self.model_dump_json(include={"variants"}).encode(), level=1)
         return self.model_copy(update={"variants": _Unread(tuple(self.variants), text)})
 
     def keys(self) -> dict[str, AnswerKey]:

@@ -117,7 +117,8 @@ def concerns(
         for rivals in filter(None, (edits.clashing for edits in items.values())):
             found.append(Concern(Kind.TWO_RUBRICS, part, _clash("For one item,", rivals, _described)))
     left = (each for each in found if (each.kind, each.subject, each.about) not in ledger.dismissed)
-    return sorted(left, key=lambda concern: list(Kind).index(concern.kind))
+    order = list(Kind)
+    return sorted(left, key=lambda concern: order.index(concern.kind))
 
 
 def _similar(name: str, findings: Findings, codes: Mapping[str, str]) -> Iterator[Concern]:
@@ -202,11 +203,13 @@ def _identity_concerns(
 
 
 def _marking_concerns(result: Result) -> Iterator[Concern]:
+    open_parts = [part for part in result.parts if not part.is_final or part.manual]
+
     def parts_with(status: Status) -> str:
-        return ", ".join(part.id for part in result.parts if part.status is status)
+        return ", ".join(part.id for part in open_parts if part.status is status)
 
     held: dict[Hold, list[str]] = defaultdict(list)
-    for part in result.parts:
+    for part in open_parts:
         for hold in part.holds if part.is_held else ():
             held[hold].append(part.id)
     for hold, parts in held.items():
@@ -224,7 +227,7 @@ def _marking_concerns(result: Result) -> Iterator[Concern]:
         )
     if waiting := parts_with(Status.MANUAL):
         yield Concern(Kind.TO_MARK, result.student, waiting)
-    if stale := ", ".join(part.id for part in result.parts if part.manual_is_stale):
+    if stale := ", ".join(part.id for part in open_parts if part.manual_is_stale):
         yield Concern(
             Kind.ANSWER_CHANGED,
             result.student,

@@ -13,7 +13,6 @@ from pcagrade.authoring import Misconception
 from pcagrade.grading.result import Result
 from pcagrade.maths.arrays import Array
 from pcagrade.parts.function import LIBRARY_CALL
-from pcagrade.parts.verdicts import Status
 from pcagrade.release.stored import Release
 
 MIN_GROUP = 10
@@ -55,13 +54,11 @@ class ShareTable:
     def __init__(self, release: Release, results: Sequence[Result]) -> None:
         self.release, self.results = release, results
         self.parts = list(release.assignment.parts.values())
-        column = {part.id: index for index, part in enumerate(self.parts)}
+        names = [part.id for part in self.parts]
         self.shares = np.full((len(results), len(self.parts)), np.nan)
-        for row, result in enumerate(results):
-            for part in result.parts:
-                if part.is_final and part.id in column and part.status is not Status.VOID:
-                    share = part.provisional / part.max_points if part.max_points else part.verdict.credit
-                    self.shares[row, column[part.id]] = share
+        for row, result in zip(self.shares, results, strict=True):
+            shares = {part.id: part.share for part in result.parts}
+            row[:] = [*map(shares.get, names)]
         self.points = np.nan_to_num(self.shares) * [part.points for part in self.parts]
         self.totals = self.points.sum(axis=1)
 
@@ -85,25 +82,27 @@ class ShareTable:
     def hard_variants(self) -> list[HardVariants]:
         """No two variants are alike, so they are grouped by each setting or statement that several share."""
         numbers = {paper: number for number, paper in enumerate(self.release.papers)}
-        sat = [numbers[result.variant] for result in self.results]
+        sat = np.array([numbers[result.variant] for result in self.results])
         groups = self.release.derived("features", partial(_groups, self.release))
         tested = []
         for index, part in enumerate(self.parts):
             marked, shares, rest = self._column(index)
             if len(shares) < 2 * MIN_GROUP:
                 continue
-            papers = np.array(sat)[marked]
             design = np.c_[np.ones(len(rest)), rest]
             residuals = shares - design @ np.linalg.lstsq(design, shares, rcond=None)[0]
-            for feature, members in groups[self.release.assignment.exercise_of(part.id)].items():
-                inside, outside = residuals[members[papers]], residuals[~members[papers]]
-                if min(len(inside), len(outside)) >= MIN_GROUP:
-                    shortfall = float(outside.mean() - inside.mean())
-                    spread = max(inside.std(), residuals.std(), 1e-9) * math.sqrt(
-                        1 / len(inside) + 1 / len(outside)
-                    )
+            features, members = groups[self.release.assignment.exercise_of(part.id)]
+            by_paper = [np.bincount(sat[marked], residuals**power, len(numbers)) for power in range(3)]
+            size, total, overall = len(shares), residuals.sum(), residuals.std()
+            for feature, (count, summed, squares) in zip(
+                features, members @ np.array(by_paper).T, strict=True
+            ):
+                if min(count, size - count) >= MIN_GROUP:
+                    shortfall = float((total - summed) / (size - count) - summed / count)
+                    inside = math.sqrt(max(squares / count - (summed / count) ** 2, 0))
+                    spread = max(inside, overall, 1e-9) * math.sqrt(1 / count + 1 / (size - count))
                     chance = math.erfc(shortfall / spread / math.sqrt(2)) / 2
-                    tested.append((chance, HardVariants(part.id, feature, len(inside), shortfall)))
+                    tested.append((chance, HardVariants(part.id, feature, int(count), shortfall)))
         return [
             found
             for chance, found in tested
@@ -111,18 +110,21 @@ class ShareTable:
         ]
 
 
-def _groups(release: Release) -> dict[str, dict[str, Array]]:
-    """By exercise and feature, whether each paper has it."""
+def _groups(release: Release) -> dict[str, tuple[list[str], Array]]:
+    """By exercise: the features that several papers share, and for each a row of which papers have it."""
     rows: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in release.assignment.exercises}
     for row, entry in enumerate(release.papers.values()):
         for name, found in rows.items():
             for feature in _features(entry.variants[name].stated):
                 found[feature].append(row)
-    everyone = np.arange(len(release.papers))
-    return {
-        name: {feature: np.isin(everyone, each) for feature, each in found.items() if len(each) >= MIN_GROUP}
-        for name, found in rows.items()
-    }
+    groups = {}
+    for name, found in rows.items():
+        features = [feature for feature, papers in found.items() if len(papers) >= MIN_GROUP]
+        members = np.zeros((len(features), len(release.papers)), bool)
+        for row, feature in enumerate(features):
+            members[row, found[feature]] = True
+        groups[name] = features, members
+    return groups
 
 
 def _features(stated: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
@@ -140,8 +142,11 @@ def seen_misconceptions(release: Release, results: Sequence[Result]) -> list[See
     students: Counter[str] = Counter()
     parts: dict[str, dict[str, None]] = defaultdict(dict)
     for result in results:
-        shown = [(code, part.id) for part in result.parts for code in part.verdict.mistakes]
-        students.update({code: 1 for code, _ in shown})
+        shown = [
+            (code, part.id) for part in result.parts if part.verdict.mistake for code in part.verdict.mistakes
+        ]
+        for code in result.mistakes:
+            students[code] += 1
         for code, part_id in shown:
             parts[code][part_id] = None
     catalogue = release.assignment.misconceptions | {LIBRARY_CALL.code: LIBRARY_CALL}

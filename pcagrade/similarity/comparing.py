@@ -62,8 +62,8 @@ class Comparison:
 
     def _slips(self, result: Result) -> frozenset[str]:
         """Known mistakes in code, and wrong behaviour that has no name. A wrong value is never one."""
-        slips = set()
-        for part in (each for each in result.parts if each.id in self._release.assignment.parts_with_cases):
+        slips, functions = set(), self._release.assignment.parts_with_cases
+        for part in [each for each in result.parts if each.verdict.credit < 1 and each.id in functions]:
             verdict = part.verdict
             slips |= {f"{part.id}: {code}" for code in verdict.mistakes}
             if not verdict.mistakes and verdict.status is Status.PARTIAL:

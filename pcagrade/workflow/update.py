@@ -154,7 +154,6 @@ class Updater(Register):
                     for marked in self._run(running, jobs(turn, may_run)):
                         todo = pending.pop(marked.ruled.student)
                         finish(todo.handin, self._store_one(todo, marked, done), marked.ruled)
-        briefs.save()
         listed = {*students}
         done.standings = [
             standings.get(each)
@@ -173,6 +172,8 @@ class Updater(Register):
                 self.store.folder / "report.html",
                 class_report(release, done.standings, done.concerns, similar),
             )
+        # Last, so that each score and state that the pages needed is kept too.
+        briefs.save()
         return done
 
     def _unpublish(self, student: str, done: Update) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,9 +32,41 @@ class Answer:
     rank: int
 
 
+@dataclass
+class _Line:
+    """A part's answers in order, as of so many of the books' `changes`."""
+
+    answers: list[Answer]
+    places: dict[str, int]
+    changes: int
+
+
 def answers_to(books: LiveBooks, part: str) -> list[Answer]:
     """Those for a person come first, then the wrong ones, each with the commonest kinds ahead."""
-    answers = sorted(unsorted_answers(books, part), key=lambda each: books.handles[each.student])
+    line: _Line = books.derived.setdefault(part, _Line([], {}, 0))
+    news = {
+        each: _answer_of(books, books.standing_of(each), part) for each in {*books.changes[line.changes :]}
+    }
+    line.changes = len(books.changes)
+    # A mark moves no answer, so a save need not sort the class.
+    old = {each: line.answers[line.places[each]] for each in news if each in line.places}
+    if all(_place(new) == _place(old.get(each)) for each, new in news.items()):
+        for new in filter(None, news.values()):
+            line.answers[line.places[new.student]] = new
+    else:
+        kept = (each for each in line.answers if each.student not in news)
+        line.answers = _in_order(
+            sorted([*kept, *filter(None, news.values())], key=lambda e: books.handles[e.student])
+        )
+        line.places = {each.student: at for at, each in enumerate(line.answers)}
+    return line.answers
+
+
+def _place(answer: Answer | None) -> object:
+    return answer and (answer.rank, answer.heading, answer.kind)
+
+
+def _in_order(answers: list[Answer]) -> list[Answer]:
     headings, kinds = Counter(each.heading for each in answers), Counter(each.kind for each in answers)
     first = {kind: at for at, kind in enumerate(kinds)}
 
@@ -43,14 +74,6 @@ def answers_to(books: LiveBooks, part: str) -> list[Answer]:
         return each.rank, -headings[each.heading], each.heading, -kinds[each.kind], first[each.kind]
 
     return sorted(answers, key=place)
-
-
-def unsorted_answers(books: LiveBooks, part: str) -> Iterator[Answer]:
-    for student in books.release.entries:
-        if part not in (known := books.derived(student)):
-            known[part] = _answer_of(books, books.standing_of(student), part)
-        if known[part]:
-            yield known[part]
 
 
 def _answer_of(books: LiveBooks, standing: Standing, part: str) -> Answer | None:

@@ -1,6 +1,6 @@
 """An assignment that stays open while people and commands add to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from pcagrade.course.folder import Course
 from pcagrade.exams.fitness import unfit_for_paper
 from pcagrade.files import digest_of
 from pcagrade.grading.result import Result
-from pcagrade.records.events import Event, HandIn
+from pcagrade.records.events import Event, HandIn, OfAStudent
 from pcagrade.records.standings import Standing
 from pcagrade.reports.review import Concern, concerns
 from pcagrade.similarity.findings import MODEL, Findings
@@ -22,7 +22,6 @@ class _Current:
     events: object
     runs: list[str]
     standing: Standing
-    derived: dict[str, Any]
 
 
 class LiveBooks(Books):
@@ -41,18 +40,28 @@ class LiveBooks(Books):
         self.owners = {handle: student for student, handle in self.handles.items()}
         self._automatic: dict[str, tuple[object, Result | None]] = earlier._automatic if earlier else {}
         self._current: dict[str, _Current] = {}
-        self._bring_up_to_date()
+        # Each student whose standing was worked out anew, in turn, and a place for what follows from those.
+        self.changes: list[str] = []
+        self.derived: dict[str, Any] = {}
+        self._bring_up_to_date(self.release.entries)
 
-    def refreshed(self) -> "LiveBooks":
+    def refreshed(self, handles: Sequence[str] = ()) -> "LiveBooks":
+        """Given `handles`, and no news in the log, it looks for new runs of those students alone."""
+        entries = len(self.ledger.entries)
         if self.course.stamp(self.name) != self._stamp or not self.ledger.catch_up():
             return LiveBooks(self.course.root, self.name, self)
-        self._bring_up_to_date()
+        named = [self.owners[each] for each in handles if each in self.owners]
+        self._bring_up_to_date(
+            named if named and entries == len(self.ledger.entries) else self.release.entries
+        )
         return self
 
     def record(self, events: Sequence[Event], by: str) -> str:
         """Returns the name of the new entry, once that is on disk."""
         entry = self.ledger.add(events, by)
-        self._bring_up_to_date(with_runs=False)
+        students = [each.student for each in events if isinstance(each, OfAStudent)]
+        members = [member for student in students for member in self.ledger.members(student)]
+        self._bring_up_to_date(members if len(students) == len(events) else self.release.entries)
         return entry
 
     @cached_property
@@ -64,10 +73,6 @@ class LiveBooks(Books):
 
     def standing_of(self, student: str) -> Standing:
         return self._current[student].standing
-
-    def derived(self, student: str) -> dict[str, Any]:
-        """A place for what is worked out from the student's standing. It is emptied when that changes."""
-        return self._current[student].derived
 
     def stored_result(self, student: str) -> Result | None:
         return self.standing_of(student).result
@@ -89,11 +94,12 @@ class LiveBooks(Books):
         standing = {MODEL, *(student for student, work in findings.works.items() if now.get(student) == work)}
         return findings.only(lambda pair: pair.student in standing and pair.other in standing)
 
-    def _bring_up_to_date(self, with_runs: bool = True) -> None:
+    def _bring_up_to_date(self, students: Iterable[str]) -> None:
         ledger = self.ledger
-        for student in self.release.entries:
+        for student in students:
             known, events = self._current.get(student), ledger.version(student)
-            runs = known.runs if known and not with_runs else ledger.run_names(student)
+            runs = ledger.run_names(student)
             if known is None or (known.events, known.runs) != (events, runs):
                 standing = self.standing(student, ledger.standing(student), super().stored_result(student))
-                self._current[student] = _Current(events, runs, standing, {})
+                self._current[student] = _Current(events, runs, standing)
+                self.changes.append(student)
