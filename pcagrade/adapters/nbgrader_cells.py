@@ -161,8 +161,10 @@ def _findings(part: PartResult, by_hand: Mapping[str, float] | None) -> Any:
 
 
 def _solutions(release: Release, student: str) -> dict[str, str]:
+    if not release.assignment.settings.show_solutions:
+        return {}
     paper, solutions = release.scheme.paper(release.entry(student)), {}
-    for name in paper.variants if release.assignment.settings.show_solutions else ():
+    for name in paper.variants:
         worked = release.assignment.prompts.worked(paper, name)
         for part, text in worked.parts.items():
             if text := f"{worked.introduction}\n\n{text}".strip():

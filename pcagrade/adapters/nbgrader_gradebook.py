@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,12 @@ from pcagrade.errors import InputError
 from pcagrade.files import write_whole
 
 
+@cache
+def gradebook_at(address: str, *course: str) -> Any:
+    """Closed after each use and then used again, since a new one would compile each query anew."""
+    return Gradebook(address, *course)
+
+
 def _grades(gradebook: Any, names: Mapping[str, str]) -> tuple[Any, dict[str, Any]]:
     work = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
     rows = gradebook.db.query(Grade, BaseCell.name).join(BaseCell, Grade.cell_id == BaseCell.id)
@@ -21,15 +28,22 @@ def _grades(gradebook: Any, names: Mapping[str, str]) -> tuple[Any, dict[str, An
 
 def manual_marks(names: Mapping[str, str]) -> dict[str, float]:
     """The score of each part that a marker has changed, with any extra credit."""
-    with Gradebook(names["db_url"]) as gradebook:
+    with gradebook_at(names["db_url"]) as gradebook:
         grades = _grades(gradebook, names)[1].items()
         return {name: g.score for name, g in grades if g.manual_score is not None or g.extra_credit}
+
+
+def is_late(names: Mapping[str, str]) -> bool:
+    """Or was, when it was last graded."""
+    with gradebook_at(names["db_url"]) as gradebook:
+        work = gradebook.find_submission_notebook(names["notebook"], names["assignment"], names["student"])
+        return work.assignment.total_seconds_late > 0 or work.late_submission_penalty is not None
 
 
 def save_grades(notebook: Any, names: Mapping[str, str]) -> None:
     """As nbgrader's SaveAutoGrades, but in one transaction: its one for each cell costs more than grading."""
     cells = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells if is_grade(cell)}
-    with Gradebook(names["db_url"]) as gradebook:
+    with gradebook_at(names["db_url"]) as gradebook:
         work, grades = _grades(gradebook, names)
         points = {cell.name: cell.max_score for cell in work.notebook.grade_cells}
         if points != {name: cell.metadata.nbgrader.points for name, cell in cells.items()}:

@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from nbgrader import preprocessors as stock
-from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, autograde
 from nbgrader.utils import rmtree
 from traitlets.config.loader import LazyConfigValue
 from traitlets.utils.importstring import import_item
 
 from pcagrade.adapters.nbgrader_cells import explained, for_the_gradebook, marked, rebuilt
-from pcagrade.adapters.nbgrader_gradebook import ExportWithoutFalseZeros, manual_marks, save_grades
+from pcagrade.adapters.nbgrader_gradebook import (
+    ExportWithoutFalseZeros,
+    gradebook_at,
+    is_late,
+    manual_marks,
+    save_grades,
+)
 from pcagrade.course.folder import Course
 from pcagrade.errors import InputError
 from pcagrade.plain import printable
@@ -75,6 +81,8 @@ def configure(config: Any, private: str | os.PathLike[str], confined: Confined =
     config.Autograde.sanitize_preprocessors = [_for_ours(stock.NbGraderPreprocessor, ours, _rebuild)]
     config.Autograde.sanitize_preprocessors += _adapted(sanitize, ours)
     config.Autograde.autograde_preprocessors = _adapted(grading, ours)
+    # It opens the gradebook five times for each student, which takes longer than grading them.
+    vars(autograde).update(Gradebook=gradebook_at)
     generating = _configured(config, GenerateAssignment, "preprocessors")
     # Our starters hold no solution to clear, and `return ...` has to survive.
     actions = {stock.ClearSolutions: None, stock.SaveCells: _save_cells}
@@ -106,7 +114,7 @@ def _adapted(steps: Sequence[Any], ours: _Ours) -> list[type]:
             stock.CheckCellMetadata,
         )
     )
-    actions[stock.SaveAutoGrades] = _save
+    actions |= {stock.SaveAutoGrades: _save, stock.AssignLatePenalties: _penalise}
     actions |= {step: _grade for step in steps if issubclass(step, stock.Execute)}
     return [_for_ours(step, ours, actions[step]) if step in actions else step for step in steps]
 
@@ -124,6 +132,9 @@ def _for_ours(step: Any, ours: _Ours, action: Any) -> type:
 
     def preprocess(self: Any, notebook: Any, resources: Resources, *rest: Any) -> tuple[Any, Resources]:
         release = ours.release(resources)
+        if self.parent is not None and "optimistic_validation" not in self.config.Exporter:
+            # Ours are validated once, at the end, and not after each step.
+            self.parent.optimistic_validation = release is not None
         if release is not None:
             return (action(self, ours, release, notebook, resources) if action else notebook), resources
         if step is stock.NbGraderPreprocessor:
@@ -170,4 +181,10 @@ def _explain(step: Any, ours: _Ours, release: Release, notebook: Any, resources:
 
 def _save(step: Any, ours: _Ours, release: Release, notebook: Any, resources: Resources) -> Any:
     save_grades(notebook, resources["nbgrader"])
+    return notebook
+
+
+def _penalise(step: Any, ours: _Ours, release: Release, notebook: Any, resources: Resources) -> Any:
+    if is_late(resources["nbgrader"]):
+        step.stock_step.preprocess(step, notebook, resources)
     return notebook

@@ -6,7 +6,7 @@ import json
 import shutil
 import signal
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -56,15 +56,25 @@ def link_to(station: Station, files: Mapping[str, bytes], tiers: list[int], limi
 
 
 def first_that_holds(
-    candidates: Iterable[str], private: Sequence[Path], python: Interpreter, *, forks: bool, user: int = 0
+    candidates: Iterable[str],
+    private: Sequence[Path],
+    python: Interpreter,
+    *,
+    forks: bool,
+    user: int = 0,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> LocalStation:
     """A station under the first of these confinements that passes the probe."""
     reasons = []
     for candidate in candidates:
-        with our_fault(), ExitStack() as unless_it_holds:
-            station = LocalStation(candidate, private, python, forks=forks, user=user)
+        with ExitStack() as unless_it_holds:
+            with our_fault():
+                station = LocalStation(candidate, private, python, forks=forks, user=user)
             unless_it_holds.callback(station.close)
-            if not (reason := candidate != confinement.UNCONFINED and station.breach()):
+            meanwhile()
+            with our_fault():
+                reason = candidate != confinement.UNCONFINED and station.breach()
+            if not reason:
                 unless_it_holds.pop_all()
                 return station
             reasons.append(f"under {candidate}, {reason}")

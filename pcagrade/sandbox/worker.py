@@ -23,7 +23,7 @@ class Worker:
 
     Folders in `private` stay unreadable wherever they lie, apart from Python's own libraries inside them.
     Entering takes the first confinement that passes the probe, or else a container, and raises InputError if
-    it can have neither. "if possible" does without both.
+    it can have neither. "if possible" does without both. `meanwhile` is called while a sandbox starts.
     """
 
     def __init__(
@@ -33,7 +33,9 @@ class Worker:
         private: Sequence[Path] = (),
         launcher: Literal["fork", "spawn"] | None = None,
         python: Interpreter | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> None:
+        self._meanwhile = meanwhile
         self._python = python or Interpreter()
         self._confined = confined
         self._private = private
@@ -80,7 +82,9 @@ class Worker:
         candidates = confinement.on_offer() if self._confined else []
         candidates += [confinement.UNCONFINED] * (self._confined is not True)
         try:
-            return first_that_holds(candidates, self._private, self._python, forks=self._forks)
+            return first_that_holds(
+                candidates, self._private, self._python, forks=self._forks, meanwhile=self._meanwhile
+            )
         except Unconfinable as reasons:
             why = str(reasons) or "that takes Linux with seccomp, and either Landlock or root"
         return self._contained(f"Students' code cannot be confined here without a container: {why}. ")

@@ -1,6 +1,7 @@
 """A student's check of a saved file, run afresh with nothing but the kit."""
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from pcagrade.course.kit import PRACTICE_KIT, Kit
@@ -26,6 +27,27 @@ class SelfCheck:
 
 
 def self_check(file: Path, student: str | None = None, kit_file: Path | None = None) -> SelfCheck:
+    opened = cache(partial(_opened, file, student, kit_file))
+    # It is the student's own code either way.
+    with Worker(confined="if possible", meanwhile=opened) as worker:
+        submission, kit, student, paper = opened()
+        limits = kit.assignment.settings.limits
+        result = grade(paper, submission, worker, limits)
+        if student is None and result.typed_ids:
+            result = grade(kit.paper(result.typed_ids[-1]), submission, worker, limits)
+        elif student is None and not kit.is_personal:
+            result = _without_personal_parts(result, paper)
+    names = [part.name for part in kit.assignment.parts.values()]
+    warnings = (
+        warnings_for(submission.program, names, machine_of(worker.python), kit.grader) if kit.grader else ()
+    )
+    return SelfCheck(submission, result, list(warnings))
+
+
+def _opened(
+    file: Path, student: str | None, kit_file: Path | None
+) -> tuple[Submission, Kit, str | None, Paper]:
+    """With the student's id, if it is given or typed in the file."""
     if not file.exists():
         raise InputError(f"There is no {file}. Check the path.")
     try:
@@ -42,19 +64,7 @@ def self_check(file: Path, student: str | None = None, kit_file: Path | None = N
     student = student or typed_id
     if student == PLACEHOLDER_ID:
         raise InputError(f"{file} does not say whose it is. Put your id in its `pcagrade.start(…)` line.")
-    limits = kit.assignment.settings.limits
-    # It is the student's own code either way.
-    with Worker(confined="if possible") as worker:
-        result = grade(paper := kit.paper(student), submission, worker, limits)
-        if student is None and result.typed_ids:
-            result = grade(kit.paper(result.typed_ids[-1]), submission, worker, limits)
-        elif student is None and not kit.is_personal:
-            result = _without_personal_parts(result, paper)
-    names = [part.name for part in kit.assignment.parts.values()]
-    warnings = (
-        warnings_for(submission.program, names, machine_of(worker.python), kit.grader) if kit.grader else ()
-    )
-    return SelfCheck(submission, result, list(warnings))
+    return submission, kit, student, kit.paper(student)
 
 
 def _kit_beside(file: Path, name: str) -> Path:
