@@ -7,15 +7,28 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from benchmarks import growth
 from benchmarks.classes import Class
 from benchmarks.container import compare_with_a_container
 from benchmarks.desk import time_the_desk
 from benchmarks.proofs import judge_the_corpus
 from benchmarks.rivals import Rivals
 from benchmarks.similar import find_copies, time_the_comparison
-from benchmarks.timing import Cost, heading, show, timed
+from benchmarks.timing import heading, show, timed
 from pcagrade.files import write_whole
 
+_EDITS = {
+    "points": ("assignments/pca.toml", "k_needed = 4", "k_needed = 5"),
+    "wording": ("assignments/prompts/spectrum.md.j2", "## k_needed\n", "## k_needed\nTake care here.\n"),
+    "tolerance, by a correction": (
+        "assignments/pca.toml",
+        'divisor = "either"',
+        'divisor = "either"\ncorrections = [{ kind = "tolerance", part = "total_variance", times = 3 }]',
+    ),
+    "a key's code": ("solutions/spectrum.py", "g.eigenvalues.sum(),", "2 * g.eigenvalues.sum(),"),
+    "a function's tolerance": ("exercises/svd.py", "TOLERANCE = 1e-3", "TOLERANCE = 1e-2"),
+    "a tolerance in `signal`": ("exercises/signal.py", "TOLERANCE = 0.02", "TOLERANCE = 0.03"),
+}
 ratios: list[tuple[str, float, str]] = []
 
 
@@ -27,6 +40,11 @@ def light(root: Path, size: int, sample: int) -> None:
     rivals = Rivals(course, root, sample)
     ours = show("`pcagrade grade`", course.run("grade", "pca", "submitted"))
     show("The floor", course.floor())
+    varied = Class(root / "varied", size, light=True, varied=True)
+    varied.release()
+    varied.hand_in()
+    show("`pcagrade grade`, on model-written functions", varied.run("grade", "pca", "submitted"))
+    show("The floor for that", varied.floor())
     rivals.nbgrader_assignment()
     stock = show("Stock `nbgrader autograde`", rivals.nbgrader())
     hooked = show("`nbgrader autograde` with our preprocessors", rivals.nbgrader_with_our_preprocessors())
@@ -40,8 +58,8 @@ def light(root: Path, size: int, sample: int) -> None:
         [
             ("`grade`, light: throughput against stock nbgrader", stock.wall / ours.wall, "≥ 75"),
             ("`grade`, light: stock nbgrader's CPU against ours", stock.cpu / ours.cpu, "≥ 10"),
-            ("`nbgrader autograde`: throughput with our preprocessors", stock.wall / hooked.wall, "≥ 4"),
-            ("`check` against `nbgrader validate`", check.wall / validate.wall, "≤ 0.33"),
+            ("`nbgrader autograde`: throughput with our preprocessors", stock.wall / hooked.wall, "≥ 10"),
+            ("`check` against `nbgrader validate`", check.wall / validate.wall, "≤ 0.1"),
         ]
     )
 
@@ -58,9 +76,11 @@ def complete(root: Path, size: int, sample: int) -> None:
     first = show("`grade`", course.run("grade", "pca", "submitted"))
     floor = show("The floor", course.floor())
     again = show("`grade` again", course.run("grade", "pca", "submitted"))
-    course.forget()
-    course.hand_in(plots=False)
-    show("`grade`, all 22 parts with no plots", course.run("grade", "pca", "submitted"))
+    for what, edit in _EDITS.items():
+        cost = show(f"`grade` after a change of {what}", course.graded_after(*edit))
+        ratios.append((f"A change of {what}, against the first run", cost.wall / first.wall, "≤ 0.1"))
+    for folder in ("exercises", "solutions"):
+        shutil.rmtree(course.root / folder)
     course.forget()
     course.scikit_learn = True
     course.hand_in()
@@ -82,16 +102,14 @@ def complete(root: Path, size: int, sample: int) -> None:
     )
 
 
+def _sizes(size: int) -> tuple[int, ...]:
+    return size // 10, size, 10 * size
+
+
 def others(root: Path, size: int, sample: int) -> None:
-    heading(f"{size // 3} notebooks of each further assignment")
-    for name in ("pca-data", "pca-algorithms"):
-        course = Class(root / name, size // 3, assignment=name)
-        show(f"`release {name}`", course.release())
-        course.hand_in()
-        show(f"`grade {name}`", course.run("grade", name, "submitted"))
-        folder = course.root / "handouts" / name / "students/sim0000"
-        write_whole(folder / f"{name}.ipynb", course.notebook("sim0000", error_rate=0))
-        show("`check`, one file", timed("pcagrade", "check", f"{name}.ipynb", cwd=folder))
+    ratios.extend(
+        growth.at_each_size("The further assignments", growth.further_assignments, root, _sizes(size))[1]
+    )
 
 
 def single(root: Path, size: int, sample: int) -> None:
@@ -113,46 +131,35 @@ def single(root: Path, size: int, sample: int) -> None:
     ratios.append(("Slowest self-check in a notebook, seconds", slowest, "≤ 0.3"))
 
 
-def _every_command(course: Class) -> dict[str, Cost]:
-    costs = {"release": course.release()}
-    course.hand_in(plots=False)
-    costs["grade"] = course.run("grade", "pca", "submitted")
-    costs["grade, again"] = course.run("grade", "pca", "submitted")
-    costs["mark"] = course.run("mark", "pca", "sim0001", "k_needed", "1")
-    costs["solve"] = course.run("solve", "pca", "sim0001", "--out", "image/submission/pca.ipynb")
-    for target in ("csv", "nbgrader", "github", "gradescope"):
-        costs[f"export --to {target}"] = course.run("export", "pca", "--to", target, "--out", f"{target}.out")
-    image = course.root / "image"
-    shutil.unpack_archive(course.root / "gradescope.out", image / "source", "zip")
-    write_whole(image / "submission_metadata.json", json.dumps({"users": [{"sid": "sim0001"}]}))
-    entry_point = ("python", "-m", "pcagrade.adapters.gradescope", "grade", image, "pca")
-    costs["Gradescope's entry point"] = timed(*entry_point, cwd=image, OPENBLAS_NUM_THREADS="1")
-    assert json.loads((image / "results/results.json").read_bytes())["score"] == 100
-    return costs
-
-
 def scale(root: Path, size: int, sample: int) -> None:
-    small, large = (_every_command(Class(root / f"scale-{count}", count)) for count in (size, 10 * size))
-    heading(f"{size} against {10 * size} students, with the whole of `pca` and no plots")
-    for name in small:
-        show(f"`{name}`, {size}", small[name])
-        show(f"`{name}`, {10 * size}", large[name])
-    growth = max(large[name].wall / small[name].wall for name in small)
-    ratios.append(("Ten times the students: largest growth in time", growth, "≤ 11"))
+    (_, small, large), found = growth.at_each_size("`pca` with an essay", growth.week, root, _sizes(size))
+    saves = [statistics.median(time_the_desk(root / f"week-{count}", count)) for count in _sizes(size)[1:]]
+    ratios.extend(found)
     ratios.append(
-        ("Ten times the students: largest process, MB", max(c.memory for c in large.values()), "< 500")
+        ("`mark`, with ten times the students", large["`mark`"].wall / small["`mark`"].wall, "≤ 1.5")
+    )
+    ratios.append(("A save on the desk, with ten times the students", saves[1] / saves[0], "≤ 1.5"))
+
+
+def exams(root: Path, size: int, sample: int) -> None:
+    (_, costs, _), found = growth.at_each_size("Supervised tests", growth.supervised, root, _sizes(size))
+    ratios.extend(found)
+    ratios.append(
+        (
+            "`print`, a student, against `pdflatex`",
+            costs["`print`"].wall / size / growth.pdflatex(root).wall,
+            "≤ 0.1",
+        )
     )
 
 
-def desk(root: Path, size: int, sample: int) -> None:
-    print("\n### The marking desk, with 1,000 students, the whole of `pca` and an essay")
-    course = Class(root / "desk", 1000, essay=True)
-    course.release()
-    course.hand_in(plots=False)
-    course.run("grade", "pca", "submitted")
-    saves = time_the_desk(course.root)
-    ratios.append(("A save and the next answer, median ms", statistics.median(saves), "< 100"))
-    ratios.append(("The same, 95th percentile", statistics.quantiles(saves, n=20)[-1], "< 100"))
+def term(root: Path, size: int, sample: int) -> None:
+    for title, costs in (
+        ("Retrying", growth.retrying),
+        ("Syncing", growth.syncing),
+        ("Migrating", growth.migrating),
+    ):
+        ratios.extend(growth.at_each_size(title, costs, root, _sizes(size))[1])
 
 
 def container(root: Path, size: int, sample: int) -> None:
@@ -172,7 +179,7 @@ def similar(root: Path, size: int, sample: int) -> None:
 def main() -> None:
     suites = {
         suite.__name__: suite
-        for suite in (light, complete, others, single, scale, desk, container, proofs, similar)
+        for suite in (light, complete, others, single, scale, exams, term, container, proofs, similar)
     }
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=suites, default=list(suites))

@@ -10,13 +10,15 @@ from numpy.random import RandomState
 
 from benchmarks.timing import Cost, timed
 from pcagrade.course.folder import Course, create_course
+from pcagrade.course.library import Library
 from pcagrade.files import append_text, write_whole
 from pcagrade.plain import Rng
 from pcagrade.release.handouts import personal_cells
 from pcagrade.release.notebooks import as_notebook
-from pcagrade.release.solve import Filling, filled_in, simulated_answers
+from pcagrade.release.solve import Filling, filled_in, model_answers, simulated_answers
 from pcagrade.release.stored import Release
 from pcagrade.workflow.opening import open_release
+from tests.similarity.simulated import honest
 
 ERROR_RATE = 0.15
 _LIGHT = 'title = "Light"\n[[exercises]]\nname = "spectrum"\n[[exercises]]\nname = "svd"\n'
@@ -37,6 +39,7 @@ class Class:
     root: Path
     size: int
     light: bool = False
+    varied: bool = False
     scikit_learn: bool = False
     essay: bool = False
     assignment: str = "pca"
@@ -60,6 +63,12 @@ class Class:
     def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Filling:
         paper = self.released.scheme.paper(self.released.entries[student])
         answers = simulated_answers(paper, RandomState(int(student[-4:])), error_rate)
+        if self.varied:
+            model = model_answers(paper)
+            own = {("answer", part): code for part, code in honest(student).items()}
+            answers = {
+                cell: own.get(cell, code) if code == model[cell] else code for cell, code in answers.items()
+            }
         if self.scikit_learn:
             answers["answer", "accuracy_curve"] = _WITH_SCIKIT_LEARN
         return {cell: code for cell, code in answers.items() if plots or cell[0] != "then"}
@@ -77,6 +86,16 @@ class Class:
         """As if nothing had been graded yet."""
         for folder in ("records", "results"):
             shutil.rmtree(self.root / folder)
+        for kept in self.root.glob(".pcagrade/assignments/*"):
+            shutil.rmtree(kept)
+
+    def graded_after(self, path: str, old: str, new: str) -> Cost:
+        """Edits one file of the course, or a copy of the bundled one, and grades the stored work."""
+        file = self.root / path
+        text = file.read_text("utf-8") if file.exists() else str(Library().text(path))
+        assert old in text, path
+        write_whole(file, text.replace(old, new, 1))
+        return self.run("grade", self.assignment)
 
     def floor(self) -> Cost:
         """The same code and the same calls, with no grader."""

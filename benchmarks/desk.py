@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.desk.session import Marker, desk_of
 
-_SAVES = 200
+_SAVES = 100
 _TIMED = """action => new Promise(done => {
   const start = performance.now();
   new MutationObserver((_, watcher) => {
@@ -22,9 +22,9 @@ _TIMED = """action => new Promise(done => {
 })"""
 
 
-def time_the_desk(root: Path) -> list[float]:
+def time_the_desk(root: Path, size: int) -> list[float]:
     """Prints the times, and returns those of the saves, in milliseconds."""
-    print("\n| On the desk | Median (ms) | Slowest (ms) |\n|---|--:|--:|")
+    print(f"\n| On the desk, with {size} students | Median (ms) | Slowest (ms) |\n|---|--:|--:|")
 
     def show(label: str, action: Callable[[], float], repeat: int = 3) -> list[float]:
         times = [action() for _ in range(repeat)]
@@ -49,9 +49,11 @@ def time_the_desk(root: Path) -> list[float]:
         for place, tab in enumerate(("Queue", "Parts", "Corrections", "Students"), start=1):
             show(f"Opening {tab}", lambda place=place: click(f"#tabs a:nth-child({place})"))
         marker.follow("Queue", "Mark advice_on_components")
-        saves = show("Saving an essay's mark, and showing the next", lambda: save("1"), _SAVES)
+        saves = show(
+            "Saving an essay's mark, and showing the next", lambda: save("1"), min(_SAVES, size // 2)
+        )
         marker.follow("Parts", "fit_pca")
-        show("The same for a function, among others of its kind", lambda: save("2"), 20)
+        show("The same for a function, among others of its kind", lambda: save("2"), min(20, size // 2))
         marker.follow("Parts", "Make a correction to explained_fraction")
         marker.page.fill("[name=key]", "1 - key")
         show("Who would move under a second key", lambda: click("[name=key] + button"), 1)

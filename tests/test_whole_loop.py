@@ -270,6 +270,11 @@ def test_nbgrader_awards_nothing_without_our_config_and_exports_no_zero_for_our_
     shutil.copytree(school / "submitted/ada", school / "submitted/eve")
     assert scores(expect=1) == {"ada": "5.0", "bob": "", "eve": ""}
     shutil.rmtree(school / "submitted/eve")
+    append(school / "nbgrader_config.py", "\nc.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    write(school / "submitted/ada/pca/timestamp.txt", "2026-10-06 12:00:00.000000 UTC")
+    for due, score in (("2026-10-05", "0.0"), ("2026-10-07", "5.0")):
+        run("nbgrader", "db", "assignment", "add", "pca", f"--duedate={due} 12:00:00 UTC", cwd=school)
+        assert scores(expect=0)["ada"] == score
     write(school / "nbgrader_config.py", "")
     append(school / "nbgrader_config.py", "c.CourseDirectory.course_id = 'pca_course'")
     assert scores(expect=0).items() >= {"ada": "0.0", "bob": "0.0"}.items()

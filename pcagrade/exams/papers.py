@@ -1,7 +1,9 @@
 """A class's papers and their keys, as PDFs."""
 
+import gc
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from pypdf import PdfReader, PdfWriter
@@ -11,11 +13,14 @@ from pcagrade.course.prompts import points_in_words, text_in
 from pcagrade.exams.answers import numbers
 from pcagrade.exams.typesetting import array, compiled, content, string
 from pcagrade.grading.paper import Paper
+from pcagrade.grading.parallel import available_cores, map_in_fresh_processes
 from pcagrade.parts.base import Question
 from pcagrade.release.stored import Entry, MarkScheme
 
 _LAYOUT = Path(__file__).with_name("templates") / "papers.typ"
 _BATCH_CHARACTERS = 25_000
+# More would only wait for the pages to be joined, each holding some 250 MB.
+_MOST_PROCESSES = 4
 _SIZES = {"a4": "a4", "letter": "us-letter"}
 
 
@@ -77,13 +82,20 @@ def _values(question: Question) -> tuple[str, str]:
 
 def _pdf(title: str, size: str, pieces: Iterable[str], on_new_sheets: bool) -> bytes:
     setup = f"#set page({string(_SIZES[size])}, margin: 20mm)\n{_LAYOUT.read_text('utf-8')}\n"
+    between = "\n#next-sheet\n" if on_new_sheets else "\n"
+    batches = _batches(pieces, _BATCH_CHARACTERS // (1 if on_new_sheets else 2))
+    sources = (setup + between.join(batch) for batch in batches)
+    # A writer and its readers are full of cycles, and hold 85 KB for each paper.
+    gc.collect()
     whole, stream = PdfWriter(), io.BytesIO()
-    for batch in _batches(pieces, _BATCH_CHARACTERS // (1 if on_new_sheets else 2)):
+    processes = min(available_cores(), _MOST_PROCESSES)
+    for data in map_in_fresh_processes(partial(compiled, pdf_tags=False), sources, processes):
         if on_new_sheets and len(whole.pages) % 2:
             whole.add_blank_page()
-        source = setup + ("\n#next-sheet\n" if on_new_sheets else "\n").join(batch)
-        for page in PdfReader(io.BytesIO(compiled(source, pdf_tags=False))).pages:
+        for page in (read := PdfReader(io.BytesIO(data))).pages:
             whole.add_page(page)
+        whole.reset_translation(read)
+        gc.collect(1)
     whole.add_metadata({"/Title": title})
     whole.write(stream)
     return stream.getvalue()

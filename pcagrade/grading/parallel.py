@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import operator
 import os
 import sys
 import threading
@@ -61,10 +62,17 @@ def run_jobs(open_tool: OpenTool[Job, Outcome], jobs: Iterable[Job], processes: 
 
 
 def in_a_fresh_process(function: Callable[[], Outcome]) -> Outcome:
-    """For a program with threads, which must not fork."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _watch_parent) as pool:
+    (outcome,) = map_in_fresh_processes(operator.call, [function], 1)
+    return outcome
+
+
+def map_in_fresh_processes(
+    function: Callable[[Job], Outcome], jobs: Iterable[Job], processes: int
+) -> Iterator[Outcome]:
+    """In the jobs' order. For a program or a library with threads, which must not fork."""
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _watch_parent) as pool:
         try:
-            return pool.submit(function).result()
+            yield from pool.map(function, jobs)
         except BrokenProcessPool as error:
             raise GraderError("A process of ours was killed. Try again to carry on.") from error
 
