@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import pydantic
 
 from pcagrade.course.folder import keep_out_of_git
 from pcagrade.course.library import grader_digest
@@ -49,4 +50,4 @@ class Cache:
 
 
 def _label(key: object) -> bytes:
-    return f"{digest_of(key, grader_digest(), sys.version, np.__version__)}\n".encode()
+    return f"{digest_of(key, grader_digest(), sys.version, np.__version__, pydantic.VERSION)}\n".encode()

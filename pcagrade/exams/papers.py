@@ -11,9 +11,10 @@ from pypdf import PdfReader, PdfWriter
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.prompts import points_in_words, text_in
 from pcagrade.exams.answers import numbers
-from pcagrade.exams.typesetting import array, compiled, content, string
+from pcagrade.exams.engine import compiled
+from pcagrade.exams.typesetting import array, content, string
 from pcagrade.grading.paper import Paper
-from pcagrade.grading.parallel import available_cores, map_in_fresh_processes
+from pcagrade.grading.parallel import available_cores, fresh_processes
 from pcagrade.parts.base import Question
 from pcagrade.release.stored import Entry, MarkScheme
 
@@ -24,9 +25,21 @@ _MOST_PROCESSES = 4
 _SIZES = {"a4": "a4", "letter": "us-letter"}
 
 
-def papers_pdf(scheme: MarkScheme, entries: Sequence[Entry], size: str) -> bytes:
-    papers = (_paper(scheme, entry, number) for number, entry in enumerate(entries))
-    return _pdf(scheme.assignment.settings.title, size, papers, on_new_sheets=True)
+def papers_and_keys(scheme: MarkScheme, entries: Sequence[Entry], size: str) -> tuple[bytes, bytes]:
+    title = scheme.assignment.settings.title
+    setup = f"#set page({string(_SIZES[size])}, margin: 20mm)\n{_LAYOUT.read_text('utf-8')}\n"
+    with fresh_processes(min(available_cores(), _MOST_PROCESSES)) as pool:
+
+        def typeset(pieces: Iterable[str], between: str, characters: int) -> Iterator[bytes]:
+            sources = (setup + between.join(batch) for batch in _batches(pieces, characters))
+            return pool.map(partial(compiled, pdf_tags=False), sources)
+
+        written = (_paper(scheme, entry, number) for number, entry in enumerate(entries))
+        papers = typeset(written, "\n#next-sheet\n", _BATCH_CHARACTERS)
+        keys = typeset(_keys(scheme, entries, f"Keys to {title}"), "\n", _BATCH_CHARACTERS // 2)
+        return _joined(title, papers, on_new_sheets=True), _joined(
+            f"Keys to {title}", keys, on_new_sheets=False
+        )
 
 
 def _paper(scheme: MarkScheme, entry: Entry, number: int) -> str:
@@ -41,11 +54,6 @@ def _paper(scheme: MarkScheme, entry: Entry, number: int) -> str:
         exercises.append(f"exercise({title}, {content(question.introduction)}, {array(parts)})")
     cover = assignment.settings.title, points_in_words(assignment.max_points), entry.student.label
     return f"#paper{array([str(number), *map(string, cover), str(entry.is_spare).lower(), array(exercises)])}"
-
-
-def keys_pdf(scheme: MarkScheme, entries: Sequence[Entry], size: str) -> bytes:
-    title = f"Keys to {scheme.assignment.settings.title}"
-    return _pdf(title, size, _keys(scheme, entries, title), on_new_sheets=False)
 
 
 def _keys(scheme: MarkScheme, entries: Sequence[Entry], title: str) -> Iterator[str]:
@@ -80,16 +88,11 @@ def _values(question: Question) -> tuple[str, str]:
     )
 
 
-def _pdf(title: str, size: str, pieces: Iterable[str], on_new_sheets: bool) -> bytes:
-    setup = f"#set page({string(_SIZES[size])}, margin: 20mm)\n{_LAYOUT.read_text('utf-8')}\n"
-    between = "\n#next-sheet\n" if on_new_sheets else "\n"
-    batches = _batches(pieces, _BATCH_CHARACTERS // (1 if on_new_sheets else 2))
-    sources = (setup + between.join(batch) for batch in batches)
+def _joined(title: str, batches: Iterable[bytes], on_new_sheets: bool) -> bytes:
     # A writer and its readers are full of cycles, and hold 85 KB for each paper.
     gc.collect()
     whole, stream = PdfWriter(), io.BytesIO()
-    processes = min(available_cores(), _MOST_PROCESSES)
-    for data in map_in_fresh_processes(partial(compiled, pdf_tags=False), sources, processes):
+    for data in batches:
         if on_new_sheets and len(whole.pages) % 2:
             whole.add_blank_page()
         for page in (read := PdfReader(io.BytesIO(data))).pages:

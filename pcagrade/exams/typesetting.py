@@ -1,18 +1,15 @@
-"""Markdown and LaTeX as Typst, and Typst as a PDF. All text goes in as strings, never as markup."""
+"""Markdown and LaTeX as Typst. All text goes in as strings, never as markup."""
 
 import base64
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-import typst
 from markdown_it.tree import SyntaxTreeNode
 
 from pcagrade.errors import AuthorError
+from pcagrade.exams.engine import compiled
 from pcagrade.feedback.formulas import formula_nodes
 from pcagrade.feedback.markup import markdown_parser
 
@@ -144,21 +141,6 @@ def _maths(node: Element) -> str:
             return f"attach({base}, {', '.join(scripts)})"
     is_fenced = len(node) > 1 and node[0].get("fence") == "true"
     return f"lr({_row(list(node))})" if is_fenced else _row(list(node))
-
-
-@cache
-def _fonts() -> typst.Fonts:
-    """Matplotlib's fonts letter the figures, and the machine's any name that the others cannot."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    return typst.Fonts(font_paths=[Path(spec.origin).with_name("mpl-data") / "fonts" / "ttf"])
-
-
-def compiled(source: str, **options: Any) -> bytes:
-    try:
-        return bytes(typst.compile(source.encode(), font_paths=_fonts(), **options))
-    except typst.TypstError as error:
-        raise AuthorError(f"A question cannot be typeset: {error.message}. Simplify its LaTeX.") from error
 
 
 def as_png(address: str) -> bytes:

@@ -163,9 +163,9 @@ def with_second_opinion(first: Result, second: Result, where: str) -> Result:
 
 def _reconciled(held: PartResult, other: PartResult, where: str) -> PartResult:
     causes = {hold.cause for hold in held.holds}
-    if not any(cause.yields_to_retry for cause in causes) or other.provisional < held.provisional:
+    if not any(cause.yields_to_retry for cause in causes) or other.verdict.credit < held.verdict.credit:
         return held
-    is_better = other.provisional > held.provisional
+    is_better = other.verdict.credit > held.verdict.credit
     # Other errors there may be that environment's doing, as the first was this one's.
     has_stopped = other.stopped and not _FAILS_ANYWHERE.search(other.verdict.message)
     if has_stopped or other.status is Status.GRADER_ERROR or other.may_yield_to_retry:

@@ -2,14 +2,13 @@
 
 import gc
 import multiprocessing
-import operator
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import chain, islice
 from multiprocessing.util import Finalize
@@ -62,19 +61,20 @@ def run_jobs(open_tool: OpenTool[Job, Outcome], jobs: Iterable[Job], processes: 
 
 
 def in_a_fresh_process(function: Callable[[], Outcome]) -> Outcome:
-    (outcome,) = map_in_fresh_processes(operator.call, [function], 1)
-    return outcome
+    with fresh_processes(1) as pool:
+        return pool.submit(function).result()
 
 
-def map_in_fresh_processes(
-    function: Callable[[Job], Outcome], jobs: Iterable[Job], processes: int
-) -> Iterator[Outcome]:
-    """In the jobs' order. For a program or a library with threads, which must not fork."""
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _watch_parent) as pool:
-        try:
-            yield from pool.map(function, jobs)
-        except BrokenProcessPool as error:
-            raise GraderError("A process of ours was killed. Try again to carry on.") from error
+@contextmanager
+def fresh_processes(count: int) -> Iterator[Executor]:
+    """For a program or a library with threads, which must not fork."""
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _watch_parent)
+    try:
+        yield pool
+    except BrokenProcessPool as error:
+        raise GraderError("A process of ours was killed. Try again to carry on.") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _start_process(open_tool: OpenTool[Any, Any]) -> None:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -250,8 +251,13 @@ def _stored_result(path: Path) -> tuple[dict[str, Any], Result] | None:
         parts = [part | {"verdict": part["automatic"], "manual": None} for part in old["parts"]]
         variant = old["inputs"]["variant"]
         fields = old | {"parts": parts, "reassigned_to": None if variant == old["student"] else variant}
-        return old, TypeAdapter(Result).validate_python(fields | {"late_penalty": 0, "late_note": ""})
+        return old, _results().validate_python(fields | {"late_penalty": 0, "late_note": ""})
     return None
+
+
+@cache
+def _results() -> TypeAdapter[Result]:
+    return TypeAdapter(Result)
 
 
 def _kept_files(packed: Path, archive: Archive) -> str | None:

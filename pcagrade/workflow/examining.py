@@ -9,7 +9,7 @@ from pcagrade.course.outputs import is_free, refuse_unless_free, write_outputs
 from pcagrade.exams import moodle_xml, qti
 from pcagrade.exams.answers import blank_table
 from pcagrade.exams.fitness import refuse_unless_on_paper
-from pcagrade.exams.papers import keys_pdf, papers_pdf
+from pcagrade.exams.papers import papers_and_keys
 from pcagrade.exams.pools import pools_of
 from pcagrade.grading.parallel import available_cores
 from pcagrade.release import practice
@@ -47,10 +47,8 @@ def print_papers(course: Course, name: str, out: Path, spares: int | None, size:
         release = _with_spares(course, earlier, spares)
         named = [entry for entry in release.entries.values() if not course.has_lost(entry.student)]
         entries = [*named, *release.spares[:spares]]
-        files: dict[Path, str | bytes] = {
-            papers: papers_pdf(release.scheme, entries, size),
-            keys: keys_pdf(release.scheme, entries, size),
-        }
+        files: dict[Path, str | bytes] = {}
+        files[papers], files[keys] = papers_and_keys(release.scheme, entries, size)
         if is_free(course, table):
             files[table] = blank_table(release.assignment, (entry.student.id for entry in entries))
         if release is not earlier:

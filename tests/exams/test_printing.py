@@ -7,7 +7,8 @@ from pcagrade.course.folder import Course
 from pcagrade.course.library import Library
 from pcagrade.errors import AuthorError
 from pcagrade.exams import papers
-from pcagrade.exams.typesetting import compiled, content
+from pcagrade.exams.engine import compiled
+from pcagrade.exams.typesetting import content
 from pcagrade.workflow.examining import print_papers
 from tests.exams.sitting import paper_called
 from tests.support import append, pcagrade, refusal, released, rows_of, write
