@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Imported on first use: the sandbox's worker loads this package and must not load the reference.
 _PUBLIC = {"start": "pcagrade.student.work", "grade": "pcagrade.workflow.single"}

@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -173,27 +173,28 @@ class Assignment:
     @cached_property
     def content_digest(self) -> str:
         """Changes with whatever of the course's could change a variant, a key or a verdict."""
-        code = self._own_code(*self.exercises)
+        code = self._own_code(path(name) for name in self.exercises for path in (public_path, private_path))
         chosen = sorted((e.name, sorted(e.settings.items()), sorted(e.omit)) for e in self.settings.exercises)
         return digest_of(code, chosen, self.settings.divisor)
 
     @cached_property
     def exercise_digests(self) -> dict[str, str]:
         """Each changes with whatever of the course's could change that exercise's keys or verdicts."""
-        return {
-            e.name: digest_of(
-                self._own_code(e.name),
-                [sorted(each) for each in (e.settings.items(), e.omit, e.typed.items())],
-                self.settings.divisor,
-            )
-            for e in self.settings.exercises
-        }
+        return {each.name: self._digest(each, public_path, private_path) for each in self.settings.exercises}
 
-    def _own_code(self, *exercises: str) -> list[tuple[str, str]]:
-        paths, own = (
-            [path(name) for name in exercises for path in (public_path, private_path)],
-            self.library.own,
+    @cached_property
+    def public_digests(self) -> dict[str, str]:
+        """The same, but for the private halves."""
+        return {each.name: self._digest(each, public_path) for each in self.settings.exercises}
+
+    def _digest(self, chosen: ExerciseSettings, *halves: Callable[[str], str]) -> str:
+        settings = [sorted(each) for each in (chosen.settings.items(), chosen.omit, chosen.typed.items())]
+        return digest_of(
+            self._own_code(half(chosen.name) for half in halves), settings, self.settings.divisor
         )
+
+    def _own_code(self, paths: Iterable[str]) -> list[tuple[str, str]]:
+        own = self.library.own
         if not any(path.endswith(".py") for path in own):
             return []
         return [item for item in self.library.with_imports(*paths).items() if item[0] in own]

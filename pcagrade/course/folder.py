@@ -58,7 +58,10 @@ class Secret:
 
 @dataclass(frozen=True)
 class Course:
+    """A dry run opens it so that not even its cache changes."""
+
     root: Path
+    adds_to_its_cache: bool = True
 
     def __post_init__(self) -> None:
         if not (self.root / SETTINGS_FILE).is_file():

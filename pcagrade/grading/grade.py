@@ -1,11 +1,12 @@
 """The one path from a submission to a result."""
 
 import math
+import pickle
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from pcagrade.grading.doubts import Doubts
 from pcagrade.grading.machine import machine_of
@@ -60,16 +61,31 @@ def grade_and_record(
     return result, None if result.grader_failed else recorder.transcript
 
 
-def grade_again(
-    paper: Paper, submission: Submission, transcript: Transcript, unchanged: Sequence[PartResult] = ()
-) -> Result | None:
-    """What `grade` would give, or None if that needs the code to run. `unchanged` has whole exercises."""
-    # A file that answers nothing is held as a whole, which may no longer be so.
-    kept = (
-        {}
-        if all(part.status is Status.MISSING or part.holds for part in unchanged)
-        else {p.id: p for p in unchanged}
+@dataclass(frozen=True)
+class EarlierRun:
+    """Of a run of the same work. `unchanged` has its marks in the exercises that are still as they were.
+
+    `same_judge` has those of the other exercises' functions whose judges and cases are.
+    """
+
+    transcript: bytes
+    unchanged: tuple[PartResult, ...]
+    same_judge: tuple[PartResult, ...]
+
+
+def grade_again(paper: Paper, submission: Submission, earlier: EarlierRun) -> Result | None:
+    """What `grade` would give, or None if that needs the code to run."""
+    transcript: Transcript = pickle.loads(earlier.transcript)
+    built_on = {name for each in paper.questions.values() for name in getattr(each.private, "builds_on", ())}
+    alone = (
+        each
+        for each in earlier.same_judge
+        if paper.questions[each.id].part.name in transcript.left_out and each.id not in built_on
     )
+    kept = {part.id: part for part in (*earlier.unchanged, *alone)}
+    # A file that answers nothing is held as a whole, which may no longer be so.
+    if all(part.status is Status.MISSING or part.holds for part in kept.values()):
+        kept = {}
     replay, wanted = Replay(transcript), paper.with_related(paper.questions.keys() - kept.keys())
     try:
         anew = _marked(paper, submission, replay, transcript.python, wanted)

@@ -188,7 +188,9 @@ class Function(Part):
 
     def mark(self, attempt: Attempt) -> Verdict:
         suite, calls = _suite(attempt), attempt.calls
-        verdict = suite.once_for(repr(self.insisted_on), calls, partial(_verdict, self, suite, calls))
+        verdict = suite.once_for(
+            (self.judge, repr(self.insisted_on)), calls, partial(_verdict, self, suite, calls)
+        )
         stop = stop_behind(attempt.calls[0].message, attempt.marking.answers.failures)
         if stop and verdict.status is Status.ERROR:
             return replace(verdict, message=stop.message, hint=stop.hint, example="")
@@ -273,9 +275,8 @@ class Function(Part):
         return ""
 
     def fingerprint(self, attempt: Attempt) -> list[str]:
-        return _suite(attempt).once_for(
-            "fingerprint", attempt.calls[:1], partial(super().fingerprint, attempt)
-        )
+        suite, work = attempt.question.suite, partial(super().fingerprint, attempt)
+        return suite.once_for("fingerprint", attempt.calls[:1], work) if suite else work()
 
     def model_source(self, question: Question) -> str:
         return function_source(self.name, question.private.function, question.answer_names)

@@ -32,7 +32,7 @@ _STAMP = "%Y%m%dT%H%M%S.%fZ"
 class Run(Stored):
     """The automatic marks of one hand-in, and a digest of all else that they rest on.
 
-    `each_exercise` tells which of them have changed when `exercises` has.
+    When `exercises` has changed, `digests` tells which of them have.
     """
 
     by: str
@@ -40,7 +40,7 @@ class Run(Stored):
     work: str
     code: str
     exercises: str
-    each_exercise: dict[str, str] = Field(default_factory=dict)
+    digests: dict[str, str] = Field(default_factory=dict)
     grader: str
     libraries: str
     environments: tuple[Environment, ...] = ()

@@ -1,7 +1,7 @@
 """What an assignment's events come to: which work stands, when it came in, and what people decided."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -94,7 +94,7 @@ class Ledger:
         self._reassigned: dict[str, tuple[str, str | None]] = {}
         self._settled: dict[tuple[str, str], set[tuple[str, Cause]]] = defaultdict(set)
         self.entries: list[str] = []
-        self._rubric_edits = 0
+        self._rubric_edits, self._events = 0, Counter[str]()
         self.catch_up()
 
     def catch_up(self) -> bool:
@@ -143,6 +143,7 @@ class Ledger:
                             self._senders.setdefault((member, event.code), student)
                         self._note(member, own, entry, by)
                         self.history[member].append(Happening(own, by, at))
+                        self._events[member] += not isinstance(event, Returned)
 
     def members(self, student: str) -> tuple[str, ...]:
         return self.groups.get(student, (student,))
@@ -156,7 +157,7 @@ class Ledger:
 
     def version(self, student: str) -> tuple[object, ...]:
         """Changes with whatever is added to the log that could change the student's standing."""
-        events = [len(self.history.get(member, ())) for member in self.members(student)]
+        events = [self._events[member] for member in self.members(student)]
         carried = self.carried.slip_days.get(student), self.carried.first_shares.get(student, 0.0)
         return *events, self._rubric_edits, *carried
 

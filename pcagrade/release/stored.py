@@ -98,6 +98,10 @@ class Entry(Fields):
     lookups: dict[str, str] = {}
     is_spare: bool = False
 
+    @property
+    def digests(self) -> list[str]:
+        return [variant.digest for variant in self.variants.values()]
+
     def with_variants(self, variants: Mapping[str, StoredVariant]) -> "Entry":
         return self.model_copy(update={"variants": {**self.variants, **variants}})
 
@@ -283,10 +287,8 @@ def stored_release(course: Course, assignment: Assignment) -> Release | None:
 
     Those go into the cache: only `release` writes the stored file, so that two clones never differ in it.
     """
-    file, cache = (
-        course.release_file(assignment.name),
-        Cache(course.cache, assignment.name, course.is_writable),
-    )
+    file = course.release_file(assignment.name)
+    cache = Cache(course.cache, assignment.name, course.adds_to_its_cache and course.is_writable)
     if not file.exists():
         return None
     with file.open("rb") as stream:

@@ -21,7 +21,7 @@ from pcagrade.sandbox.records import (
     Replacements,
 )
 
-# What is larger is left out, such as a function's large datasets. Marking that again takes another run.
+# What is larger is left out, such as a function's large datasets.
 _MOST_IN_ONE, _MOST_IN_ALL = 0.6 * MEGABYTE, 4 * MEGABYTE
 
 
@@ -42,7 +42,10 @@ class _Batch:
 
 @dataclass
 class Transcript:
-    """`values` has each name that was read: a list of its value, or an empty one, encoded."""
+    """`values` has each name that was read: a list of its value, or an empty one, encoded.
+
+    `left_out` names the functions that returned too much to be kept.
+    """
 
     confinement: str
     python: Interpreter
@@ -51,6 +54,7 @@ class Transcript:
     overwrites: tuple[Overwrite, ...]
     values: dict[str, bytes] = field(default_factory=dict)
     batches: list[_Batch] = field(default_factory=list)
+    left_out: set[str] = field(default_factory=set)
 
 
 class Recorder:
@@ -92,6 +96,8 @@ class Recorder:
                 (e.ending, e.error_type, e.message, e.where, e.forbidden_used, e.sent) for e in results
             )
             self.transcript.batches.append(batch)
+        else:
+            self.transcript.left_out.add(name)
         return results
 
     def _fits(self, size: int) -> bool:

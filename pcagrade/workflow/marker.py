@@ -13,13 +13,14 @@ from pcagrade.feedback.pages import feedback_page
 from pcagrade.files import unzipped
 from pcagrade.grading.environments import Environment, described, interpreter_of
 from pcagrade.grading.grade import (
+    EarlierRun,
     grade,
     grade_again,
     grade_and_record,
     unreadable_result,
     with_second_opinion,
 )
-from pcagrade.grading.result import PartResult, Result
+from pcagrade.grading.result import Result
 from pcagrade.grading.writing import grade_writing
 from pcagrade.intake.submission import Submission
 from pcagrade.records.results import listing_of
@@ -34,7 +35,7 @@ class Job:
     """`entry` is the variant to mark on. `work` is the zipped files, why there are none, or None if unneeded.
 
     `automatic` is the result if that is known. What is held in it is tried in each of `environments`.
-    With the `transcript` of an earlier run, code seldom has to run. Marks that are `unchanged` stay.
+    With an `earlier` run, code seldom has to run again.
     """
 
     student: Student
@@ -45,8 +46,7 @@ class Job:
     ruling: Ruling
     is_typed_in: bool
     needs_listing: bool
-    transcript: bytes | None = None
-    unchanged: tuple[PartResult, ...] = ()
+    earlier: EarlierRun | None = None
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,8 @@ def open_marker(
                 elif isinstance(work, str):
                     result = unreadable_result(paper, work)
                 else:
-                    if job.transcript:
-                        result = grade_again(paper, work, pickle.loads(job.transcript), job.unchanged)
+                    if job.earlier:
+                        result = grade_again(paper, work, job.earlier)
                     if result is None:
                         result, transcript = grade_and_record(paper, work, worker(None), limits)
                 result = result.on_variant_of(job.entry.student.id)

@@ -48,6 +48,7 @@ def sync(
     course: Course, name: str, running: Running, instructor: Instructor, dry_run: bool = False
 ) -> Synced:
     """The course stays locked throughout, so that what is posted is what was agreed to."""
+    course = replace(course, adds_to_its_cache=not dry_run)
     settings = open_assignment(course, name).settings
     address = address_of(course.settings.lms_course, settings.lms_assignment, f"assignments/{name}.toml")
     if not (dry_run or course.is_writable):

@@ -13,7 +13,7 @@ from pcagrade.files import digest_of, write_whole
 from pcagrade.grading.environments import Environment
 from pcagrade.grading.machine import machine_of
 from pcagrade.grading.parallel import available_cores, run_jobs
-from pcagrade.grading.result import PartResult, Result
+from pcagrade.grading.result import Result
 from pcagrade.records.archive import Run
 from pcagrade.records.briefs import Briefs
 from pcagrade.records.events import HandIn
@@ -31,6 +31,7 @@ from pcagrade.workflow.marker import Job, Marked, open_marker
 from pcagrade.workflow.moves import Move, has_moved
 from pcagrade.workflow.opening import open_ledger, open_release
 from pcagrade.workflow.progress import Progress, unseen
+from pcagrade.workflow.reusing import Reuse
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Updater(Register):
         dry_run: bool = False,
         staged: Path | None = None,
     ) -> None:
+        course = replace(course, adds_to_its_cache=False) if dry_run else course
         release = open_release(course, name)
         super().__init__(release, open_ledger(course, release, staged))
         assignment = release.assignment
@@ -93,11 +95,7 @@ class Updater(Register):
         self._points = digest_of([(part.id, part.points) for part in assignment.parts.values()])
         self._corrections = digest_of(assignment.corrections) if assignment.corrections else None
         self._page = digest_of(assignment.wording_digest, assignment.settings.show_solutions, grader_digest())
-        # What a run of the code rests on, besides the work and its variant.
-        self._setting = digest_of(
-            sorted(assignment.exercises), assignment.settings.limits, assignment.settings.files
-        )
-        self._each_exercise = {n: digest_of(d, self._setting) for n, d in assignment.exercise_digests.items()}
+        self._reuse = Reuse(release, self._cache, self._libraries)
 
     def update(
         self,
@@ -220,26 +218,8 @@ class Updater(Register):
         entry = self.release.papers[self.ledger.variant(student.id)]
         job = Job(student, entry, work, automatic, environments, ruling, bool(handin.paper), needs_listing)
         if run and not (is_current or automatic):
-            transcript = self._cache.read(f"answers/{student.id}", self._transcript_key(handin))
-            job = replace(job, transcript=transcript, unchanged=self._unchanged(run, entry.student.id))
+            job = replace(job, earlier=self._reuse.earlier(run, entry.student.id, self._is_settled(run)))
         return _Pending(handin, job, run, before)
-
-    def _transcript_key(self, handin: HandIn) -> object:
-        return handin.work, self._asked(self.ledger.variant(handin.student)), self._setting, self._libraries
-
-    def _asked(self, paper: str) -> list[str]:
-        return [variant.digest for variant in self.release.papers[paper].variants.values()]
-
-    def _unchanged(self, run: Run, variant: str) -> tuple[PartResult, ...]:
-        """The marks in those exercises that are as they were when it ran."""
-        is_alike = (run.result.variant, run.libraries, run.environments) == (variant, self._libraries, ())
-        same = (
-            run.each_exercise.items() & self._each_exercise.items()
-            if is_alike and self._is_settled(run)
-            else ()
-        )
-        parts = {part.id for name, _ in same for part in self.release.assignment.exercises[name].parts}
-        return tuple(part for part in run.result.parts if part.id in parts)
 
     def _is_settled(self, run: Run) -> bool:
         """False if running the same work again could give other marks."""
@@ -250,7 +230,7 @@ class Updater(Register):
         return handin.problem or self.ledger.archive.files(handin.work)
 
     def _inputs(self, handin: HandIn, run: Run) -> dict[str, str]:
-        asked = self._asked(run.result.variant)
+        asked = self.release.papers[run.result.variant].digests
         return {
             "submission": handin.code,
             "files": handin.work,
@@ -266,7 +246,7 @@ class Updater(Register):
         handin, job, run, before = pending.handin, pending.job, pending.run, pending.before
         archive, student = self.ledger.archive, job.student.id
         if marked.transcript:
-            self._cache.write(f"answers/{student}", self._transcript_key(handin), marked.transcript)
+            self._reuse.keep(student, handin.work, job.entry.student.id, marked.transcript)
         if marked.automatic:
             earlier = run.environments if run and job.automatic else ()
             run = Run(
@@ -275,7 +255,7 @@ class Updater(Register):
                 work=handin.work,
                 code=handin.code,
                 exercises=self.release.assignment.marking_digest,
-                each_exercise=self._each_exercise,
+                digests=self._reuse.digests,
                 grader=grader_digest(),
                 libraries=self._libraries,
                 environments=(*earlier, *marked.helpful),

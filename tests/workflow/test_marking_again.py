@@ -98,8 +98,9 @@ def change(root, path, old, new):
     [
         ("solutions/spectrum.py", "lambda g: g.eigenvalues.sum(),", "lambda g: 2 * g.eigenvalues.sum(),"),
         ("exercises/svd.py", "TOLERANCE = 1e-3", "TOLERANCE = 0.2"),
+        ("solutions/signal.py", "lambda g: g.accuracy_at_95,", "lambda g: g.accuracy_at_95 / 2,"),
     ],
-    ids=["key", "tolerance"],
+    ids=["key", "tolerance", "key beside large results"],
 )
 def test_an_edit_is_marked_as_a_new_run_would_be(shared_class, root, edited):
     change(root, *edited)
