@@ -44,7 +44,6 @@ def light(root: Path, size: int, sample: int) -> None:
     varied.release()
     varied.hand_in()
     show("`pcagrade grade`, on model-written functions", varied.run("grade", "pca", "submitted"))
-    show("The floor for that", varied.floor())
     rivals.nbgrader_assignment()
     stock = show("Stock `nbgrader autograde`", rivals.nbgrader())
     hooked = show("`nbgrader autograde` with our preprocessors", rivals.nbgrader_with_our_preprocessors())

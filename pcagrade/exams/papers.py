@@ -1,12 +1,11 @@
 """A class's papers and their keys, as PDFs."""
 
-import gc
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from pypdf import PdfReader, PdfWriter
+from pikepdf import Array, Dictionary, Name, Object, Pdf
 
 from pcagrade.course.assignment import Assignment
 from pcagrade.course.prompts import points_in_words, text_in
@@ -89,18 +88,20 @@ def _values(question: Question) -> tuple[str, str]:
 
 
 def _joined(title: str, batches: Iterable[bytes], on_new_sheets: bool) -> bytes:
-    # A writer and its readers are full of cycles, and hold 85 KB for each paper.
-    gc.collect()
-    whole, stream = PdfWriter(), io.BytesIO()
+    whole, stream, pages = Pdf.new(), io.BytesIO(), list[Object]()
     for data in batches:
-        if on_new_sheets and len(whole.pages) % 2:
-            whole.add_blank_page()
-        for page in (read := PdfReader(io.BytesIO(data))).pages:
-            whole.add_page(page)
-        whole.reset_translation(read)
-        gc.collect(1)
-    whole.add_metadata({"/Title": title})
-    whole.write(stream)
+        if on_new_sheets and len(pages) % 2:
+            blank = Dictionary(Type=Name.Page, MediaBox=pages[-1].MediaBox, Resources=Dictionary())
+            pages.append(whole.make_indirect(blank))
+        with Pdf.open(io.BytesIO(data)) as read:
+            pages += [whole.copy_foreign(page.obj) for page in read.pages]
+    # `whole.pages.append` would go through all the earlier pages each time.
+    tree = whole.Root.Pages
+    tree.Kids, tree.Count = Array(pages), len(pages)
+    for page in pages:
+        page.Parent = tree
+    whole.docinfo.Title = title
+    whole.save(stream, min_version="1.7", deterministic_id=True)
     return stream.getvalue()
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -91,14 +92,13 @@ class ShareTable:
                 continue
             design = np.c_[np.ones(len(rest)), rest]
             residuals = shares - design @ np.linalg.lstsq(design, shares, rcond=None)[0]
-            features, members = groups[self.release.assignment.exercise_of(part.id)]
-            by_paper = [np.bincount(sat[marked], residuals**power, len(numbers)) for power in range(3)]
-            size, total, overall = len(shares), residuals.sum(), residuals.std()
-            for feature, (count, summed, squares) in zip(
-                features, members @ np.array(by_paper).T, strict=True
-            ):
+            features, papers, starts = groups[self.release.assignment.exercise_of(part.id)]
+            by_paper = (np.bincount(sat[marked], residuals**power, len(numbers)) for power in range(3))
+            by_feature = (np.add.reduceat(each[papers], starts).tolist() for each in by_paper)
+            size, total, overall = len(shares), float(residuals.sum()), float(residuals.std())
+            for feature, count, summed, squares in zip(features, *by_feature, strict=True):
                 if min(count, size - count) >= MIN_GROUP:
-                    shortfall = float((total - summed) / (size - count) - summed / count)
+                    shortfall = (total - summed) / (size - count) - summed / count
                     inside = math.sqrt(max(squares / count - (summed / count) ** 2, 0))
                     spread = max(inside, overall, 1e-9) * math.sqrt(1 / count + 1 / (size - count))
                     chance = math.erfc(shortfall / spread / math.sqrt(2)) / 2
@@ -110,8 +110,8 @@ class ShareTable:
         ]
 
 
-def _groups(release: Release) -> dict[str, tuple[list[str], Array]]:
-    """By exercise: the features that several papers share, and for each a row of which papers have it."""
+def _groups(release: Release) -> dict[str, tuple[list[str], Array, Array]]:
+    """By exercise: the features that several papers share, their papers in turn, and where each starts."""
     rows: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in release.assignment.exercises}
     for row, entry in enumerate(release.papers.values()):
         for name, found in rows.items():
@@ -119,11 +119,9 @@ def _groups(release: Release) -> dict[str, tuple[list[str], Array]]:
                 found[feature].append(row)
     groups = {}
     for name, found in rows.items():
-        features = [feature for feature, papers in found.items() if len(papers) >= MIN_GROUP]
-        members = np.zeros((len(features), len(release.papers)), bool)
-        for row, feature in enumerate(features):
-            members[row, found[feature]] = True
-        groups[name] = features, members
+        shared = {feature: papers for feature, papers in found.items() if len(papers) >= MIN_GROUP}
+        starts = np.cumsum([0, *map(len, shared.values())])[:-1]
+        groups[name] = list(shared), np.fromiter(chain.from_iterable(shared.values()), int), starts
     return groups
 
 
