@@ -94,7 +94,7 @@ def with_variants(
             ) from error
         assignment.prompts.question(variant)
         variants[name] = StoredVariant.of(variant, keys)
-    return entry.model_copy(update={"variants": variants})
+    return entry.with_variants(variants)
 
 
 def _packed_suite(assignment: Assignment, secret: Secret, part_id: str) -> tuple[str, Any]:

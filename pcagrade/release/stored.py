@@ -55,7 +55,10 @@ class StoredVariant(Fields):
 
 
 class _Unread(Mapping[str, StoredVariant]):
-    """An entry's variants, left as packed JSON until one is wanted. Most commands want only a few."""
+    """An entry's variants, left as packed JSON until one is wanted.
+
+    Most commands want only a few, and a whole class's would take 100 KB of memory for each student.
+    """
 
     def __init__(self, names: tuple[str, ...], text: bytes) -> None:
         self._names, self._text = names, text
@@ -103,7 +106,7 @@ class Entry(Fields):
         return [variant.digest for variant in self.variants.values()]
 
     def with_variants(self, variants: Mapping[str, StoredVariant]) -> "Entry":
-        return self.model_copy(update={"variants": {**self.variants, **variants}})
+        return self.model_copy(update={"variants": {**self.variants, **variants}}).unread()
 
     def unread(self) -> "Entry":
         if isinstance(self.variants, _Unread):
@@ -351,8 +354,6 @@ def _recomputed_entries(scheme: MarkScheme, names: Sequence[str], entries: Seque
         return StoredVariant.of(variant, {**released, **keys})
 
     return [
-        entry.with_variants(
-            {name: recomputed(entry, name) for name in entry.variants if name in names}
-        ).unread()
+        entry.with_variants({name: recomputed(entry, name) for name in entry.variants if name in names})
         for entry in entries
     ]
