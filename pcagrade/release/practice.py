@@ -1,6 +1,5 @@
 """Releasing exercises for practice: whole if that gives no graded part away, and otherwise as a stock."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from pcagrade.errors import InputError
 from pcagrade.release.kits import practice_kit, private_files
 from pcagrade.release.notebooks import HandoutCell, as_notebook, install_cell
 from pcagrade.release.stock import draw_stock
-from pcagrade.release.stored import Release
+from pcagrade.release.stored import Release, fields_in
 from pcagrade.release.wheel import STUDENT_WHEEL
 
 _INTRODUCTION = """\
@@ -64,7 +63,7 @@ def handed_out(course: Course) -> tuple[list[str], set[str]]:
     whole, stocked = [], set()
     for name in course.released_names():
         try:
-            stored = json.loads(course.release_file(name).read_bytes())
+            stored = fields_in(course.release_file(name))
             whole += stored["practice"]
             stocked |= set(stored.get("stocked", ()))
         except (ValueError, TypeError, LookupError) as error:

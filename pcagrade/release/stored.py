@@ -1,6 +1,7 @@
 """A release: what each student was asked and the test cases, fixed once and stored in the course."""
 
 import hashlib
+import json
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import WrapSerializer
+from pydantic import AfterValidator, WrapSerializer
 
 from pcagrade.authoring.exercise import Variant, VariantDrift
 from pcagrade.authoring.keys import answer_keys
@@ -132,7 +133,7 @@ class StoredRelease(Stored):
     each_computed_by: dict[str, str] = {}
     suites: dict[str, Any] = {}
     data: dict[str, str] = {}
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Annotated[Entry, AfterValidator(Entry.unread)], ...] = ()
     practice: tuple[str, ...] = ()
     stocked: tuple[str, ...] = ()
     handouts_digest: str = ""
@@ -285,6 +286,11 @@ def computed_by(assignment: Assignment) -> dict[str, Any]:
     return {"computed_by": digest_of(ours, assignment.content_digest), "each_computed_by": each}
 
 
+def fields_in(file: Path) -> Any:
+    """A stored release as plain JSON, without the entries, which are nearly all of its size."""
+    return json.loads(file.read_bytes(), object_hook=lambda each: None if "student" in each else each)
+
+
 def stored_release(course: Course, assignment: Assignment) -> Release | None:
     """The release, with its keys brought up to date if the code has changed.
 
@@ -298,8 +304,7 @@ def stored_release(course: Course, assignment: Assignment) -> Release | None:
         digest = digest_of(hashlib.file_digest(stream, "sha256").digest(), computed_by(assignment))
 
     def brought_up_to_date() -> StoredRelease:
-        stored = _recomputed(Release.of(assignment, StoredRelease.read(file))).stored
-        return stored.model_copy(update={"entries": tuple(entry.unread() for entry in stored.entries)})
+        return _recomputed(Release.of(assignment, StoredRelease.read(file))).stored
 
     release = Release.of(assignment, cache.kept("release", digest, brought_up_to_date))
     return replace(release, digest=digest, cache=cache)

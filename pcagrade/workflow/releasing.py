@@ -20,7 +20,7 @@ from pcagrade.release.notebooks import as_notebook, as_script, handout_cells
 from pcagrade.release.posted import posted_problems
 from pcagrade.release.solve import filled_in, model_answers
 from pcagrade.release.stock import clear_of
-from pcagrade.release.stored import Release, StoredRelease, stored_release
+from pcagrade.release.stored import Release, fields_in, stored_release
 from pcagrade.release.verify import verify
 from pcagrade.release.wheel import STUDENT_WHEEL, remove_older_wheels
 from pcagrade.roster.people import Roster, read_roster
@@ -88,7 +88,7 @@ def release_assignment(
         release = earlier
         if (
             earlier.entries
-            and StoredRelease.read(course.release_file(name)).computed_by != earlier.stored.computed_by
+            and fields_in(course.release_file(name))["computed_by"] != earlier.stored.computed_by
         ):
             release = reworded(earlier, processes)
         with progress("Drawing variants", len(students)) as advance:
