@@ -43,7 +43,12 @@ def light(root: Path, size: int, sample: int) -> None:
     varied = Class(root / "varied", size, light=True, varied=True)
     varied.release()
     varied.hand_in()
-    show("`pcagrade grade`, on model-written functions", varied.run("grade", "pca", "submitted"))
+    ours_varied = show(
+        "`pcagrade grade`, on model-written functions", varied.run("grade", "pca", "submitted")
+    )
+    on_varied = Rivals(varied, root / "on-varied", sample)
+    on_varied.nbgrader_assignment()
+    stock_varied = show("Stock `nbgrader autograde`, on those", on_varied.nbgrader())
     rivals.nbgrader_assignment()
     stock = show("Stock `nbgrader autograde`", rivals.nbgrader())
     hooked = show("`nbgrader autograde` with our preprocessors", rivals.nbgrader_with_our_preprocessors())
@@ -56,6 +61,7 @@ def light(root: Path, size: int, sample: int) -> None:
     ratios.extend(
         [
             ("`grade`, light: throughput against stock nbgrader", stock.wall / ours.wall, "≥ 75"),
+            ("The same on model-written functions", stock_varied.wall / ours_varied.wall, "≥ 75"),
             ("`grade`, light: stock nbgrader's CPU against ours", stock.cpu / ours.cpu, "≥ 10"),
             ("`nbgrader autograde`: throughput with our preprocessors", stock.wall / hooked.wall, "≥ 10"),
             ("`check` against `nbgrader validate`", check.wall / validate.wall, "≤ 0.1"),

@@ -58,7 +58,8 @@ class Class:
 
     @cached_property
     def released(self) -> Release:
-        return open_release(Course(self.root), self.assignment)
+        # Otherwise the first command that is timed would find the release read already.
+        return open_release(Course(self.root, adds_to_its_cache=False), self.assignment)
 
     def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Filling:
         paper = self.released.scheme.paper(self.released.entries[student])
