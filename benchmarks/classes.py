@@ -64,7 +64,8 @@ class Class:
     def answers(self, student: str, error_rate: float = ERROR_RATE, plots: bool = True) -> Filling:
         paper = self.released.scheme.paper(self.released.entries[student])
         answers = simulated_answers(paper, RandomState(int(student[-4:])), error_rate)
-        if self.varied:
+        # Some of the model-written functions are wrong.
+        if self.varied and error_rate:
             model = model_answers(paper)
             own = {("answer", part): code for part, code in honest(student).items()}
             answers = {
