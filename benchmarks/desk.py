@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.desk.session import Marker, desk_of
+from tests.desk.session import Marker, desk_of, marking
 
 _SAVES = 100
 _TIMED = """action => new Promise(done => {
@@ -48,7 +48,7 @@ def time_the_desk(root: Path, size: int) -> list[float]:
 
         for place, tab in enumerate(("Queue", "Parts", "Corrections", "Students"), start=1):
             show(f"Opening {tab}", lambda place=place: click(f"#tabs a:nth-child({place})"))
-        marker.follow("Queue", "Mark advice_on_components")
+        marker.follow("Queue", marking("advice_on_components"))
         saves = show(
             "Saving an essay's mark, and showing the next", lambda: save("1"), min(_SAVES, size // 2)
         )

@@ -27,6 +27,11 @@ def desk_of(
                 process.kill()
 
 
+def marking(part):
+    """The name of the queue's link to a part, however many answers wait."""
+    return re.compile(rf"^Mark \d+ in {part}$")
+
+
 class Marker:
     def __init__(self, page, address, name=None):
         self.page = page

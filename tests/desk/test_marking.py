@@ -5,7 +5,7 @@ import signal
 from playwright.sync_api import expect
 
 from tests.desk.classroom import ESSAY, ESSAYS, exported, work_of
-from tests.desk.session import Marker, desk_of
+from tests.desk.session import Marker, desk_of, marking
 from tests.support import clones, commit, git, paper_of, pcagrade, result_of, write
 
 
@@ -23,7 +23,7 @@ def at_essay_of(marker, student):
 def test_an_essay_takes_at_most_three_keys_and_its_marks_outlast_the_desk(page, root):
     keys = {"amber": ("f", "4", "Enter"), "birch": ("0", "Enter"), "cedar": ("1", "3", "Enter")}
     with desk_of(root, "pca") as address:
-        marker = Marker(page, address, "First").follow(f"Mark {ESSAY}")
+        marker = Marker(page, address, "First").follow(marking(ESSAY))
         assert "Choose from the rubric" in marker.press("Enter").news
         for _ in ESSAYS:
             student = author(marker)
@@ -49,7 +49,7 @@ def test_an_essay_takes_at_most_three_keys_and_its_marks_outlast_the_desk(page, 
 
 def test_keys_that_come_before_the_page_mark_nothing(page, root):
     with desk_of(root, "pca") as address:
-        marker = Marker(page, address).follow(f"Mark {ESSAY}").press("f")
+        marker = Marker(page, address).follow(marking(ESSAY)).press("f")
         page.evaluate(
             "keys => keys.map(key => "
             "document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true})))",
@@ -127,7 +127,7 @@ def test_two_browsers_get_different_answers_and_neither_overwrites_the_other(pag
     other_page = page.context.browser.new_page()
     with desk_of(root, "pca") as address:
         first, second = Marker(page, address, "Same"), Marker(other_page, address, "Same")
-        assert author(first.follow(f"Mark {ESSAY}")) != author(second.follow(f"Mark {ESSAY}"))
+        assert author(first.follow(marking(ESSAY))) != author(second.follow(marking(ESSAY)))
         other_page.get_by_label("Marking as").fill("Second")
         for student, choice in (("amber", "Keep theirs"), ("birch", "Replace it with mine")):
             at_essay_of(first, student), at_essay_of(second, student)

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.desk.classroom import ESSAY, exported, work_of
-from tests.desk.session import Marker, desk_of
+from tests.desk.session import Marker, desk_of, marking
 from tests.support import edit, pcagrade, write
 
 
@@ -19,7 +19,7 @@ def test_files_are_assigned_chosen_and_replaced_and_a_slip_in_the_id_is_mended(p
 
         page.get_by_text("How they differ").click()
         assert "-k_needed = 99" in marker.text
-        marker.click("Grade pca (1).ipynb")
+        marker.click("Grade this one: pca (1).ipynb")
 
         for name, content, said in (
             ("f.py", "%PDF-", "really a PDF"),
@@ -54,7 +54,7 @@ def test_work_under_two_names_is_kept_for_a_person_to_choose_from(page, root):
     with desk_of(root, "pca") as address:
         marker = Marker(page, address)
         assert "could each be your work" in marker.text
-        marker.click("Grade birch.ipynb")
+        marker.click("Grade this one: birch.ipynb")
     assert exported(root)[0]["birch"] == 5
 
 
@@ -62,7 +62,7 @@ def test_holds_are_settled_undone_and_retried(page, root, environment):
     with desk_of(root, "pca", env=environment) as address:
         marker = Marker(page, address)
         marker.click("Let the provisional marks stand", marker.card("Held: fjord"))
-        marker.follow("Mark total_variance")
+        marker.follow(marking("total_variance"))
         assert "Held: missing library" in marker.text and "import tqdm" in marker.text
         assert "Nothing waits" in marker.press("s").text
         assert exported(root)[0]["delta"] == 4

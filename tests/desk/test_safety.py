@@ -9,7 +9,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.desk.classroom import ESSAY
-from tests.desk.session import Marker, desk_of
+from tests.desk.session import Marker, desk_of, marking
 from tests.support import new_course, refusal
 
 
@@ -92,7 +92,7 @@ def test_every_screen_fits_a_phone_and_passes_axe(page, address):
     marker = Marker(page, address)
     ways = [
         ("Queue",),
-        ("Queue", "Mark total_variance"),
+        ("Queue", marking("total_variance")),
         ("Parts",),
         ("Parts", "k_needed"),
         ("Parts", "Make a correction to total_variance"),
